@@ -1,0 +1,2 @@
+sources: ["src/*.c"]
+include: [include]
