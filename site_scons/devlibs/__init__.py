@@ -1,0 +1,1 @@
+"""Separate wave32 and wave64 builds of GPU device libraries."""

@@ -1,0 +1,1 @@
+"""Everything that touches LLVM: engines, tools, IR text and binary formats."""

@@ -1,0 +1,1 @@
+"""All reading and editing of IR text. It expects text as LLVM prints it."""

@@ -1,0 +1,128 @@
+"""A variant: one processor, its xnack and sramecc pins, and one wave size."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from devlibs.errors import TargetError, suggestion
+from devlibs.targets.processors import (
+    NVPTX,
+    PROCESSORS,
+    PTX_VERSIONS,
+    Processor,
+    processor_in_triple,
+    triple_of,
+)
+
+Pins = tuple[tuple[str, bool], ...]  # sorted by feature
+
+
+class Variant(NamedTuple):
+    processor: Processor
+    wave: int
+    pins: Pins = ()
+
+    def __str__(self) -> str:
+        return f"{self.target_id} wave{self.wave}"
+
+    @property
+    def cpu(self) -> str:
+        return self.processor.name
+
+    @property
+    def triple(self) -> str:
+        return self.processor.triple
+
+    @property
+    def target_id(self) -> str:
+        return self.cpu + "".join(f":{name}{'+' if on else '-'}" for name, on in self.pins)
+
+    @property
+    def folder(self) -> str:
+        """Its place in a build. A colon would break search paths, make and CMake."""
+        return f"{self.triple}/{self.target_id.replace(':', '-')}/wave{self.wave}"
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        """The LLVM features that every function of this variant carries."""
+        if self.triple == NVPTX:
+            return (f"+ptx{PTX_VERSIONS[self.processor.like or self.cpu]}",)
+        pins = (f"{'+' if on else '-'}{name}" for name, on in self.pins)
+        return (f"+wavefrontsize{self.wave}", *pins)
+
+    @property
+    def order(self) -> tuple[str, int, bool, str, int]:
+        processor = self.processor
+        return (
+            self.triple,
+            processor.isa_version,
+            not processor.is_family,
+            self.target_id,
+            self.wave,
+        )
+
+    def checked(self) -> "Variant":
+        """Return this variant if the processor can be it."""
+        processor = self.processor
+        if self.wave not in processor.waves:
+            sizes = " and ".join(f"wave{wave}" for wave in sorted(processor.waves))
+            raise TargetError(f"{self.cpu} has no wave{self.wave} mode; it runs {sizes} only")
+        for name, _ in self.pins:
+            if name not in processor.id_features:
+                has = " and ".join(processor.id_features) or "none"
+                raise TargetError(f"{self.cpu} has no {name!r} feature to pin; it has {has}")
+        return self
+
+
+def target_id_of_folder(name: str) -> str:
+    """Undo the spelling of a target ID in `Variant.folder`."""
+    return re.sub(r"-(?=sramecc|xnack)", ":", name)
+
+
+def parse_target_id(
+    text: str, known: Mapping[str, Processor] = PROCESSORS
+) -> tuple[Processor, Pins]:
+    """Read `gfx90a:xnack+`, in any case or feature order, with or without a triple in front."""
+    spelled, *features = (part.strip() for part in text.lower().split(":"))
+    processor = _processor(spelled, known)
+    pins: dict[str, bool] = {}
+    for feature in features:
+        name = feature.rstrip("+-")
+        if len(feature) != len(name) + 1 or not name.isalpha():
+            raise TargetError(f"{text}: write each feature with its sign last, as in :xnack+")
+        if name in pins:
+            raise TargetError(f"{text} names {name} twice")
+        pins[name] = feature.endswith("+")
+    checked = Variant(processor, processor.waves[0], tuple(sorted(pins.items()))).checked()
+    return processor, checked.pins
+
+
+def _processor(spelled: str, known: Mapping[str, Processor]) -> Processor:
+    name = spelled
+    if spelled.startswith(("amdg", "nvptx")):
+        triple, rest = (re.split(r"--?(?=gfx|sm_)", spelled, maxsplit=1) + [""])[:2]  # noqa: RUF005
+        if not triple_of(triple):
+            raise TargetError(f"{triple} is not a triple that devlibs builds for")
+        implied = processor_in_triple(triple)
+        name = rest or implied or ""
+        if name in known and (
+            known[name].triple != triple_of(triple)
+            or (implied and not known[name].runs_code_for(implied))
+        ):
+            raise TargetError(f"{spelled}: the triple does not cover {name}")
+    if name in ("", "generic", "generic-hsa"):
+        raise TargetError(
+            f"{spelled or 'an empty name'} is no processor, and there is no GPU code without one; "
+            "name a processor such as gfx1100 or a family such as gfx11-generic"
+        )
+    if name not in known:
+        raise TargetError(f"unknown processor {name}{suggestion(name, known)}")
+    return known[name]
+
+
+def parse_wave(value: object) -> int:
+    """Read 32, "32" or "wave32"."""
+    digits = str(value).strip().lower().removeprefix("wave").strip()
+    if digits not in ("32", "64"):
+        raise TargetError(f"{value!r} is not a wave size; write 32 or 64")
+    return int(digits)
