@@ -1,0 +1,102 @@
+"""The caller's side of a launch: send the arguments to a worker, and bring the results back."""
+
+import os
+from collections.abc import Collection
+from itertools import combinations
+from pathlib import Path
+from typing import get_args
+
+import numpy as np
+
+from devlibs.errors import suggestion
+from devlibs.llvm import workers
+from devlibs.simulate.errors import SimulationError
+from devlibs.simulate.launch import ArrayArgument, Check, Extent, Launch, Local, Report
+from devlibs.simulate.values import Array
+
+Linked = bytes | str | os.PathLike[str]
+
+
+def run(
+    linked: Linked,
+    *arguments: object,
+    kernel: str | None = None,
+    group_size: Extent | None = None,
+    groups: Extent | None = None,
+    global_size: Extent | None = None,
+    global_offset: Extent = 0,
+    dynamic_local: int = 0,
+    approximation: int = 0,
+    max_steps: int = 1_000_000,
+    allow: Collection[Check] = (),
+) -> Report:
+    """Simulate one launch, updating the arrays in place. The package's docstring has the rest."""
+    if isinstance(allow, str):
+        raise SimulationError(f'allow takes a list, such as ["{allow}"]')
+    waived = frozenset(allow)
+    for check in waived.difference(get_args(Check)):
+        hint = suggestion(check, get_args(Check)) or f"; there are {', '.join(get_args(Check))}"
+        raise SimulationError(f"there is no check {check} to waive{hint}")
+    launch = Launch(
+        *(kernel, group_size, groups, global_size, global_offset),
+        *(dynamic_local, approximation, max_steps, waived),
+    )
+    arrays = {n: array for n, array in enumerate(arguments) if isinstance(array, np.ndarray)}
+    report, written = workers.run(_dispatch, _read(linked), launch, _for_worker(arguments, arrays))
+    for position, data in written.items():
+        array = arrays[position]
+        array[...] = data.view(array.dtype).reshape(array.shape)
+    return report
+
+
+def kernels(linked: Linked) -> list[str]:
+    """The names of the kernels that a module defines."""
+    return workers.run(_kernel_names, _read(linked))
+
+
+def _read(linked: Linked) -> bytes:
+    if isinstance(linked, bytes):
+        return linked
+    if isinstance(linked, str) and "\n" in linked:
+        return linked.encode()
+    if not isinstance(linked, str | os.PathLike):
+        raise SimulationError(f"give bitcode, IR text or a path, not a {type(linked).__name__}")
+    try:
+        return Path(linked).read_bytes()
+    except OSError as error:
+        raise SimulationError(f"cannot read {linked}: {error.strerror}") from None
+
+
+def _for_worker(arguments: tuple[object, ...], arrays: dict[int, Array]) -> list[object]:
+    sent = list(arguments)
+    for position, argument in enumerate(arguments):
+        if position in arrays and not arrays[position].dtype.hasobject:
+            sent[position] = ArrayArgument(arrays[position], arrays[position].flags.writeable)
+        elif not isinstance(argument, int | float | np.generic | bytes | Local | None):
+            raise SimulationError(
+                f"argument {position} is a {type(argument).__name__}; "
+                "pass a NumPy array of numbers, or a number"
+            )
+    for (first, one), (second, other) in combinations(arrays.items(), 2):
+        if one.__array_interface__ == other.__array_interface__:
+            sent[second] = sent[first]
+        elif np.shares_memory(one, other):
+            raise SimulationError(
+                f"arguments {first} and {second} overlap; pass the same array, or separate ones"
+            )
+    return sent
+
+
+# These two keep LLVM out of the caller's process.
+def _dispatch(
+    linked: bytes, launch: Launch, given: list[object]
+) -> tuple[Report, dict[int, Array]]:
+    from devlibs.simulate.dispatch import dispatch
+
+    return dispatch(linked, launch, given)
+
+
+def _kernel_names(linked: bytes) -> list[str]:
+    from devlibs.simulate.dispatch import kernel_names
+
+    return kernel_names(linked)

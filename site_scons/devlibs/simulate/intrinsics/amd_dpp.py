@@ -1,0 +1,136 @@
+"""AMD's fixed lane patterns: DPP and the permlane instructions. A row is 16 lanes, a bank 4."""
+
+from functools import cache
+
+import numpy as np
+
+from devlibs.simulate.batch import Scope
+from devlibs.simulate.errors import SimulationError
+from devlibs.simulate.intrinsics import lanes
+from devlibs.simulate.intrinsics.registry import Call, intrinsic
+from devlibs.simulate.values import Array, Mask, Value, choose, derived
+from devlibs.targets.features import dpp_feature
+
+_NO_SOURCE = -1
+_UNWRITTEN = f"{lanes.INACTIVE}, or from beyond the row, with no old value to fall back on"
+
+
+@cache
+def _pattern(control: int) -> tuple[str, Array]:
+    """A control's name in assembly, and the lane that each of 64 reads."""
+    lane = np.arange(64)
+    row, column, amount = lane & ~15, lane & 15, control & 15
+    if control < 0x100:
+        return "quad_perm", lanes.quad_permutation(lane, control)
+    with_amount = {
+        0x100: ("row_shl", np.where(column + amount < 16, lane + amount, _NO_SOURCE)),
+        0x110: ("row_shr", np.where(column >= amount, lane - amount, _NO_SOURCE)),
+        0x120: ("row_ror", row | (column - amount) & 15),
+        0x150: ("row_share", row | amount),  # gfx90a calls it row_newbcast.
+        0x160: ("row_xmask", lane ^ amount),
+    }
+    fixed = {
+        0x130: ("wave_shl:1", np.where(lane < 63, lane + 1, _NO_SOURCE)),
+        0x134: ("wave_rol:1", (lane + 1) & 63),
+        0x138: ("wave_shr:1", np.where(lane > 0, lane - 1, _NO_SOURCE)),
+        0x13C: ("wave_ror:1", (lane - 1) & 63),
+        0x140: ("row_mirror", lane ^ 15),
+        0x141: ("row_half_mirror", lane ^ 7),
+        0x142: ("row_bcast:15", np.where(lane >= 16, row - 1, _NO_SOURCE)),
+        0x143: ("row_bcast:31", np.where(lane >= 32, 31, _NO_SOURCE)),
+    }
+    if control in fixed:
+        return fixed[control]
+    if control - amount in with_amount and (amount or control >= 0x150):
+        name, source = with_amount[control - amount]
+        return f"{name}:{amount}", source
+    raise SimulationError(f"{control:#x} is not a DPP control")
+
+
+def _sources(call: Call, scope: Scope, control: int) -> Array:
+    name, sources = _pattern(control)
+    feature = dpp_feature(control)
+    if name.startswith("row_share"):
+        feature = "gfx90a-insts" if call.kernel.generation < 10 else "gfx10-insts"
+    call.kernel.require(feature, f"the DPP control {name}")
+    by_lane: Array = sources[scope.batch.lane]
+    return by_lane
+
+
+def _merge(scope: Scope, written: Mask, new: Value, old: Value | None) -> Value:
+    if old is None:
+        junk = Value(np.roll(new.data, 1))
+        return scope.undefine(choose(written, new, junk), ~written, _UNWRITTEN)
+    return choose(written, new, old)
+
+
+def _old(call: Call, old: Value) -> Value | None:
+    return None if call.arguments[0].undefined else old
+
+
+def _dpp(call: Call, scope: Scope, old: Value | None, value: Value) -> Value:
+    control, row_mask, bank_mask, zero_fill = (each.number for each in call.arguments[-4:])
+    lane, source = scope.batch.lane, _sources(call, scope, control)
+    found, active = lanes.fetch(scope, value, np.maximum(source, 0))
+    valid = active & (source != _NO_SOURCE)
+    enabled = (row_mask >> (lane >> 4)) & (bank_mask >> (lane >> 2 & 3)) & 1 == 1
+    if zero_fill:
+        return _merge(scope, enabled, choose(valid, found, value.zeros()), old)
+    return _merge(scope, enabled & valid, found, old)
+
+
+@intrinsic(r"amdgcn\.update\.dpp")
+def _update_dpp(call: Call, scope: Scope, old: Value, value: Value, *controls: Value) -> Value:
+    return _dpp(call, scope, _old(call, old), value)
+
+
+@intrinsic(r"amdgcn\.mov\.dpp")
+def _move_dpp(call: Call, scope: Scope, value: Value, *controls: Value) -> Value:
+    return _dpp(call, scope, None, value)
+
+
+@intrinsic(r"amdgcn\.mov\.dpp8")
+def _move_dpp8(call: Call, scope: Scope, value: Value, _: Value) -> Value:
+    lane = scope.batch.lane
+    source = lane & ~7 | call.immediate(1) >> 3 * (lane & 7) & 7
+    return lanes.read_or(scope, value, source, value.zeros())
+
+
+@intrinsic(r"amdgcn\.permlane(x?)16(\.var)?")
+def _permute_rows(call: Call, scope: Scope, old: Value, value: Value, *rest: Value) -> Value:
+    lane = scope.batch.lane
+    if call.match[2]:
+        selectors = [rest[0]]
+        column = rest[0].data & 15
+    else:
+        selectors = [lanes.uniform(scope, each, "the lane selectors") for each in rest[:2]]
+        column = np.where(lane & 8, selectors[1].data, selectors[0].data) >> 4 * (lane & 7) & 15
+    source = (lane & ~15 ^ (16 if call.match[1] else 0)) | column
+    fetch_inactive, zero_fill = call.immediate(-2), call.immediate(-1)
+    if fetch_inactive:
+        found = lanes.read(scope, value, source)
+    elif zero_fill:
+        found = lanes.read_or(scope, value, source, value.zeros())
+    else:
+        fetched, active = lanes.fetch(scope, value, source)
+        found = _merge(scope, active, fetched, _old(call, old))
+    return derived(found.data, found, *selectors)
+
+
+@intrinsic(r"amdgcn\.permlane64")
+def _swap_halves(call: Call, scope: Scope, value: Value) -> Value:
+    return lanes.read(scope, value, scope.batch.lane ^ 32) if scope.batch.wave == 64 else value
+
+
+@intrinsic(r"amdgcn\.permlane(16|32)\.swap")
+def _swap_rows(call: Call, scope: Scope, first: Value, second: Value, *_: Value) -> list[Value]:
+    """The odd groups of lanes in the first operand change places with the even in the second."""
+    width = int(call.match[1])
+    partner, odd = scope.batch.lane ^ width, scope.batch.lane & width != 0
+
+    def from_partner(value: Value) -> Value:
+        if call.immediate(3) and not call.immediate(2):
+            return lanes.read_or(scope, value, partner, value.zeros())
+        return lanes.read(scope, value, partner)
+
+    return [choose(odd, from_partner(second), first), choose(odd, second, from_partner(first))]

@@ -1,0 +1,43 @@
+"""The hardware's approximate functions, which the manuals bound but do not give bit for bit.
+
+Each is the correctly rounded result here, and `approximation=` moves it to test an error budget.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from devlibs.simulate.batch import Scope
+from devlibs.simulate.values import Array, Value, derived, flush_denormals, signed
+
+
+def _sine_of_turns(turns: Array) -> Array:
+    """Folded into a quarter turn first, so that the zeros are exact."""
+    half_turns = np.rint(2 * turns)
+    sine = np.sin(2 * np.pi * (turns - half_turns / 2))
+    return np.where(turns == 0, turns, np.where(half_turns % 2 == 0, sine, 0 - sine))
+
+
+FUNCTIONS: dict[str, Callable[[Array], Array]] = {
+    "rcp": np.reciprocal,
+    "sqrt": np.sqrt,
+    "rsqrt": lambda x: 1 / np.sqrt(x),
+    "exp2": np.exp2,
+    "log2": np.log2,
+    "sin": np.sin,
+    "cos": np.cos,
+    "tanh": np.tanh,
+    "sin_turns": _sine_of_turns,
+    "cos_turns": lambda turns: _sine_of_turns(0.25 - np.abs(turns - np.rint(turns))),
+}
+
+
+def approximate(scope: Scope, function: str, value: Value, *, flush: bool) -> Value:
+    data = flush_denormals(value.data) if flush else value.data
+    exact = FUNCTIONS[function](data.astype(np.float64))
+    result = exact.astype(data.dtype)
+    if ulps := scope.batch.launch.approximation:
+        moved = (signed(result) + ulps).view(result.dtype)
+        inexact = (result != exact) & np.isfinite(result) & np.isfinite(moved) & (result != 0)
+        result = np.where(inexact, moved, result)
+    return derived(flush_denormals(result) if flush else result, value)

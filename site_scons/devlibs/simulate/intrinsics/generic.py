@@ -1,0 +1,94 @@
+"""LLVM's target-independent intrinsics."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from devlibs.simulate.batch import Scope
+from devlibs.simulate.code import Role
+from devlibs.simulate.errors import LaneError
+from devlibs.simulate.intrinsics.registry import (
+    Call,
+    Compiled,
+    by_mode,
+    calling,
+    intrinsic,
+    register,
+)
+from devlibs.simulate.memory import Bytes
+from devlibs.simulate.values import Value, derived
+
+_EXACT = (
+    r"bitreverse|bswap|ctpop|fsh[lr]|[su](?:min|max|cmp)|[su](?:add|sub|shl)\.sat|fabs|copysign"
+    r"|[su](?:add|sub|mul)\.with\.overflow|fpto[su]i\.sat"
+)
+_FLOATING = (
+    "sqrt|fma|ldexp|frexp|modf|floor|ceil|trunc|rint|nearbyint|round|roundeven|l?lrint|l?lround"
+    "|exp|exp2|exp10|log|log2|log10|pow|sin|cos|tan|tanh|minimum|maximum|minimumnum|maximumnum"
+)
+register(f"({_EXACT})", Compiled(calling("{0}")))
+register(f"({_FLOATING})", Compiled(calling("{0}"), by_mode))
+register("fmuladd", Compiled(calling("fma"), by_mode))
+# GPUs order -0 before +0, which these leave open.
+register("(min|max)num", Compiled(calling("{0}imumnum"), by_mode))
+register("canonicalize", Compiled(calling("canonicalize"), by_mode))
+register(
+    "(abs|ctlz|cttz)", Compiled("%result = call {result} @llvm.{0}({operands}, i1 0)", operands=1)
+)
+register(
+    r"is\.fpclass",
+    Compiled("%result = call i1 @llvm.is.fpclass({operands}, i32 {immediate})", operands=1),
+)
+register(r"(vector\.reduce\.[a-z]+)", Compiled(calling("{0}"), by_mode, elementwise=False))
+
+
+@intrinsic(
+    r"lifetime\.(start|end)|assume|experimental\.noalias\.scope\.decl|sideeffect|donothing"
+    r"|invariant\.end|prefetch|fake\.use",
+    Role.EFFECT,
+)
+def hint(call: Call, scope: Scope, *arguments: Value) -> None:
+    """These inform the optimiser or the hardware's scheduling, and change no result."""
+
+
+@intrinsic(r"expect(\.with\.probability)?|(launder|strip)\.invariant\.group|arithmetic\.fence")
+def _identity(call: Call, scope: Scope, value: Value, *hints: Value) -> Value:
+    return value
+
+
+@intrinsic(r"is\.constant")
+def _is_constant(call: Call, scope: Scope, *leaves: Value) -> Value:
+    return Value(np.full(scope.batch.size, call.arguments[0].constant is not None))
+
+
+@intrinsic("ptrmask")
+def _mask_pointer(call: Call, scope: Scope, pointer: Value, mask: Value) -> Value:
+    return derived(pointer.data & mask.data, pointer, mask)
+
+
+@intrinsic("(debug|ubsan)?trap", Role.EFFECT)
+def _trap(call: Call, scope: Scope, *kind: Value) -> None:
+    raise LaneError(int(scope.lanes[0]), "traps")
+
+
+def _by_length(scope: Scope, length: Value) -> Iterator[tuple[Scope, int]]:
+    scope.use("takes a length from", length)
+    for size in np.unique(scope.pack(length.data)):
+        if size:
+            yield scope.over(scope.active & (length.data == size)), int(size)
+
+
+@intrinsic(r"mem(cpy|move)(\.inline)?", Role.EFFECT)
+def _copy(call: Call, scope: Scope, to: Value, source: Value, length: Value, _: Value) -> None:
+    memory = scope.batch.memory
+    for lanes, size in _by_length(scope, length):
+        memory.write(lanes, to, memory.read(lanes, source, size))
+
+
+@intrinsic(r"memset(\.inline)?", Role.EFFECT)
+def _fill(call: Call, scope: Scope, to: Value, byte: Value, length: Value, _: Value) -> None:
+    for lanes, size in _by_length(scope, length):
+        scope.batch.memory.check(lanes, to, size, "writes")
+        rows = lanes.pack(byte.data)[:, None].repeat(size, axis=1)
+        taint = None if byte.taint is None else lanes.pack(byte.taint)[:, None].repeat(size, axis=1)
+        scope.batch.memory.write(lanes, to, Bytes(rows, taint))

@@ -1,0 +1,83 @@
+"""A linked module: its types, and where its variables and functions are."""
+
+import re
+
+from devlibs.llvm.ir.module import Module
+from devlibs.llvm.ir.symbol import Symbol
+from devlibs.llvm.ir.syntax import quote, unquote
+from devlibs.simulate.addresses import DYNAMIC_LOCAL, LOCAL, LOCAL_ADDRESS_SPACE, VARIABLES
+from devlibs.simulate.datatypes import Scalar, Type
+from devlibs.simulate.errors import SimulationError
+from devlibs.simulate.reader import Operand, Reader
+from devlibs.targets import AMDGCN, triple_of
+
+# Hand-written IR may have no data layout.
+_AMDGCN_POINTERS = "p2:32-p3:32-p5:32-p6:32"
+
+
+class Program:
+    """Hands out addresses as code mentions symbols, so a kernel pays only for what it uses."""
+
+    def __init__(self, module: Module) -> None:
+        self.module = module
+        self.triple = triple_of(module.triple)
+        if self.triple is None:
+            raise SimulationError(
+                f"the module is for {module.triple or 'no target'}; only amdgcn and nvptx64 "
+                "kernels can be simulated"
+            )
+        layout = module.data_layout or (_AMDGCN_POINTERS if self.triple == AMDGCN else "")
+        self._pointer_bits = {int(n): int(bits) for n, bits in re.findall(r"p(\d+):(\d+)", layout)}
+        self._max_alignment = 16 if "i128:128" in layout else 8
+        self._types: dict[str, Type] = {}
+        self._addresses: dict[str, int] = {}
+        self._images: dict[str, bytes] = {}
+        self._local_count = 0
+        self.symbols_by_address: dict[int, Symbol] = {}
+
+    def pointer_type(self, address_space: int) -> Scalar:
+        bits = self._pointer_bits.get(address_space, 64)
+        if bits > 64:
+            raise SimulationError(f"the simulator does not model address space {address_space}")
+        return Scalar(f"i{bits}", bits, address_space=address_space)
+
+    def integer_type(self, bits: int) -> Scalar:
+        return Scalar(f"i{bits}", bits, self._max_alignment if bits > 64 else 8)
+
+    def named_type(self, name: str) -> Type:
+        if name not in self._types:
+            body = self.module.lines[name].rpartition(" = type ")[2]
+            self._types[name] = Reader(body, self).type()
+        return self._types[name]
+
+    def parameters(self, function: Symbol) -> list[Operand]:
+        return [Reader(text, self).operand() for text in function.parameters]
+
+    def address_of(self, name: str) -> int:
+        if name not in self._addresses:
+            symbol = self.module.symbols[unquote(name[1:])]
+            self._addresses[name] = address = self._place(symbol)
+            self.symbols_by_address.setdefault(address, symbol)
+        return self._addresses[name]
+
+    def size_of(self, variable: Symbol) -> int:
+        return Reader(variable.value_type, self).type().size
+
+    def image_of(self, variable: Symbol) -> bytes:
+        """A global variable's first contents."""
+        if variable.name not in self._images:
+            reader = Reader(f"{variable.value_type} {variable.initializer}", self)
+            self._images[variable.name] = reader.image(reader.type())
+        return self._images[variable.name]
+
+    def _place(self, symbol: Symbol) -> int:
+        if symbol.is_alias:
+            return self.address_of(f"@{quote(self.module.aliasee(symbol).name)}")
+        if not symbol.is_function and symbol.address_space == LOCAL_ADDRESS_SPACE:
+            if self.size_of(symbol) == 0:
+                return DYNAMIC_LOCAL
+            self._local_count += 1
+            return LOCAL.base(self._local_count, self.size_of(symbol))
+        if not symbol.is_defined:
+            raise SimulationError(f"{symbol.name} is not defined; link the kernel first")
+        return VARIABLES.base(len(self._addresses))
