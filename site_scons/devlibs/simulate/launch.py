@@ -54,6 +54,11 @@ class Launch:
     max_steps: int
     allow: frozenset[Check]
 
+    def __post_init__(self) -> None:
+        for option in ("dynamic_local", "approximation", "max_steps"):
+            if not isinstance(value := getattr(self, option), Integral):
+                raise SimulationError(f"{option} must be an integer, not {value!r}")
+
 
 @dataclass(frozen=True)
 class Grid:
