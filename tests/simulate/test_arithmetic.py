@@ -145,6 +145,32 @@ def test_amd_instructions_agree_with_llvms_constant_folder(dtype, call):
     np.testing.assert_array_equal(simulated, folded)
 
 
+def low_24(n, signed):
+    return (n & 0xFFFFFF) - (n << 1 & 1 << 24 if signed else 0)
+
+
+@pytest.mark.parametrize(
+    ("call", "reference"),
+    [
+        ("mul_i24(x, y)", lambda x, y: low_24(x, True) * low_24(y, True)),
+        ("mulhi_u24(x, y)", lambda x, y: low_24(x, False) * low_24(y, False) >> 32),
+        (f"{AMD}alignbyte(x, y, 3)", lambda x, y: x << 8 | y >> 24),
+    ],
+)
+def test_amd_integer_instructions(call, reference):
+    before = """int mul_i24(int, int) __asm("llvm.amdgcn.mul.i24.i32");
+        u32 mulhi_u24(u32, u32) __asm("llvm.amdgcn.mulhi.u24");"""
+    x, y = random_bits(np.uint32, 50), random_bits(np.uint32, 50, seed=1)
+    expected = [reference(a, b) % 2**32 for a, b in zip(x.tolist(), y.tolist(), strict=True)]
+    assert GFX900.each(f"r = {call}", x, y, before=before).tolist() == expected
+
+
+def test_a_legacy_product_with_zero_is_zero():
+    before = 'float product(float, float) __asm("llvm.amdgcn.fmul.legacy");'
+    results = GFX900.each("r = product(x, y)", f32(0, np.nan, 3), f32(np.inf, 0, 2), before=before)
+    assert results.tolist() == [0, 0, 6]
+
+
 @pytest.mark.parametrize("mode", ["rm", "rp", "rz"])
 def test_directed_rounding(mode):
     random = np.random.default_rng(0)

@@ -46,6 +46,22 @@ def test_local_memory_sized_at_launch():
         WAVE32.run(source, out, Local(160), dynamic_local=156, **shape)
     with pytest.raises(SimulationError, match=r"pass simulate\.Local"):
         WAVE32.run(source, out, out)
+    with pytest.raises(SimulationError, match="size of local memory must be an integer"):
+        Local(1.5)
+
+
+@pytest.mark.parametrize("version", [4, 5, 6])
+def test_the_grid_is_where_clang_looks_for_it(version):
+    source = """#define AMD(name) __builtin_amdgcn_##name()
+        KERNEL k(u32 *out) {
+          static volatile LOCAL u32 tile[5]; tile[0] = 0;
+          u32 all[] = {AMD(grid_size_x), AMD(grid_size_y), AMD(workgroup_size_x),
+            AMD(workgroup_size_y), AMD(groupstaticsize), AMD(wavefrontsize)};
+          __builtin_memcpy(out, all, sizeof all);
+        }"""
+    gpu = WAVE64._replace(opt=0, flags=(f"-mcode-object-version={version}",))
+    gpu.run(source, out := np.zeros(6, np.uint32), group_size=(7, 3), groups=(2, 5))
+    assert out.tolist() == [14, 15, 7, 3, 20, 64]
 
 
 def test_arrays_may_be_repeated_strided_or_larger_than_a_batch():
@@ -100,6 +116,7 @@ def test_the_caller_never_loads_llvm():
         ((ones(), 1, 1), "argument 1 of scale is a pointer"),
         ((ones(), [1.0], 1), "argument 1 is a list"),
         ((ones(), np.array([None]), 1), "array of numbers"),
+        ((ones(), ones().astype(">f4"), 1), "argument 1 is big-endian"),
         ((ones(), ones(), 1.5), "argument 2 of scale has type i32, so it cannot be a"),
         ((ones(), ones(), 1 << 32), "cannot hold 4294967296"),
         (((both := ones(40))[:32], both[8:], 1), "arguments 0 and 1 overlap"),
@@ -125,6 +142,9 @@ def test_bad_arguments(arguments, message):
         ({"max_steps": None}, "max_steps must be an integer"),
         ({"allow": ["local_races"]}, "did you mean local_race"),
         ({"allow": "local_race"}, "allow takes a list"),
+        ({"allow": None}, "allow takes a list"),
+        ({"kernel": 0}, "has no kernel 0; there are scale"),
+        ({"approximation": 1 << 40}, "approximation must be from -1024 to 1024"),
     ],
 )
 def test_bad_options(options, message):

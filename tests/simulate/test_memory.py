@@ -5,7 +5,7 @@ import pytest
 
 from devlibs.simulate import SimulationError
 
-from .gpus import ASSORTED, WAVE32, Gpu
+from .gpus import ASSORTED, SM80, WAVE32, Gpu
 
 assorted = pytest.mark.parametrize("gpu", ASSORTED, ids=str)
 TWO_WAVES = np.arange(3 * 64, dtype=np.uint32).reshape(3, 64)
@@ -41,6 +41,29 @@ def test_private_arrays_structs_and_constant_tables(gpu):
     assert gpu.each(body, before=before).tolist() == expected
 
 
+def test_initialisers_have_the_layout_and_bits_that_clang_gives_them():
+    source = """struct {
+          short numbers[3]; float floats[4]; _Float16 half; double doubles[2][2]; u8 text[4];
+          u32 __attribute__((vector_size(8))) vector; u32 mostly_zero[1 << 20];
+        } table = {
+          {-1, 2, -3}, {0.1f, -0x1p-140f, -__builtin_inff(), __builtin_nansf("1")}, 1.5,
+          {{0.5, 1e-320}, {0, -0.0}}, "\\xff\\\\41", {6, 7}, {8, 9}};
+        KERNEL k(void *out, u64 size) { __builtin_memcpy(out, &table, size); }"""
+    fields = np.dtype("3i2, 4f4, f2, 4f8, S4, u8, 2u4, 1048574u4", align=True)
+    floats, doubles = [0.1, -(2.0**-140), -np.inf, 0], [0.5, 1e-320, 0, -0.0]
+    expected, out = np.zeros(1, fields), np.zeros(fields.itemsize, np.uint8)
+    expected[0] = ([-1, 2, -3], floats, 1.5, doubles, b"\xff\\41", 7 << 32 | 6, [8, 9], 0)
+    expected["f1"].view(np.uint32)[0, 3] = 0x7F800001
+    WAVE32.run(source, out, len(out), group_size=1)
+    np.testing.assert_array_equal(out, expected.view(np.uint8))
+
+
+def test_lanes_may_need_more_private_memory_in_all_than_a_batch_holds():
+    x = np.arange(6 * 32, dtype=np.uint32).reshape(6, 32)
+    body = "volatile u32 own[1 << 16]; own[x * 300] = x; r = own[y * 300]"
+    np.testing.assert_array_equal(WAVE32.each(body, x), x)
+
+
 @assorted
 def test_one_generic_pointer_reaches_every_kind_of_memory(gpu):
     before = TILE + "u32 global[64]; NOINLINE void add(u32 *p, u32 n) { *p += n; }"
@@ -49,6 +72,20 @@ def test_one_generic_pointer_reaches_every_kind_of_memory(gpu):
         r = own * 100 + tile[lane] * 10 + global[lane]"""
     expected = [[523, 163, 127][n % 3] for n in range(gpu.wave)]
     assert gpu.each(body, before=before).tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("gpu", "shared", "private"),
+    [
+        (WAVE32, "__builtin_amdgcn_is_shared", "__builtin_amdgcn_is_private"),
+        (SM80, "__nvvm_isspacep_shared", "__nvvm_isspacep_local"),
+    ],
+)
+def test_a_generic_pointer_knows_its_kind_of_memory(gpu, shared, private):
+    body = f"""u32 own, *all[] = {{xs, (u32 *)tile, &own, 0}};
+        __auto_type p = (__attribute__((address_space(0))) void *)all[lane % 4];
+        r = {shared}(p) + 2 * {private}(p)"""
+    assert gpu.each(body, before=TILE).tolist() == [0, 1, 2, 0] * 8
 
 
 def test_copies_and_fills_of_a_different_length_in_each_lane():
@@ -113,6 +150,18 @@ def test_the_two_halves_of_a_gfx12_barrier():
         (
             "tile[ITEM] = x; BARRIER(); ys[i] = tile[0]; if (ITEM == 32) tile[0] = 999",
             r"work-item 32 of workgroup 0\) is in a race",
+            "local_race",
+        ),
+        (
+            "tile[ITEM] = x; BARRIER(); for (int n = 0; n < 64; n++) ys[i] = tile[n];"
+            "if (ITEM == 5) tile[0] = 999",
+            r"work-item 5 of workgroup 0\) is in a race",
+            "local_race",
+        ),
+        (
+            "tile[ITEM] = x; BARRIER(); ys[i] = tile[0]; if (GROUP != 1) BARRIER();"
+            "if (ITEM == 5) tile[0] = 999",
+            r"work-item 5 of workgroup 1\) is in a race",
             "local_race",
         ),
     ],

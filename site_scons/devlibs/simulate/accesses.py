@@ -6,13 +6,13 @@ import numpy as np
 
 from devlibs.simulate import native
 from devlibs.simulate.arithmetic import Translator, shaped_like
-from devlibs.simulate.batch import Operation, Scope
 from devlibs.simulate.builder import Builder
 from devlibs.simulate.code import Role
 from devlibs.simulate.datatypes import I1, I64, Struct, Type, Vector, scalar_of, stored_size
 from devlibs.simulate.errors import SimulationError
 from devlibs.simulate.memory import Bytes
 from devlibs.simulate.reader import Operand, Reader, split_offset
+from devlibs.simulate.scope import Operation, Scope
 from devlibs.simulate.values import Value, derived, signed
 
 

@@ -26,14 +26,21 @@ class Region:
 
     def base(self, number: int, size: int = 0) -> int:
         """The address of this region's allocation with the given number."""
-        span = 1 << self.window_bits
-        if number >= len(self.windows) or not 0 <= size <= span // 2:
+        self.check_size(size)
+        if number >= len(self.windows):
             raise SimulationError(
-                f"the simulator holds at most {len(self.windows)} allocations of 0 to {span // 2} "
-                f"bytes in {self.name} memory"
+                f"the simulator holds at most {len(self.windows)} allocations in {self.name} memory"
             )
+        span = 1 << self.window_bits
         start = self.windows[number] * span
         return base_in(range(start, start + span))
+
+    def check_size(self, size: int) -> None:
+        largest = 1 << self.window_bits - 1
+        if not 0 <= size <= largest:
+            raise SimulationError(
+                f"an allocation in {self.name} memory may have 0 to {largest} bytes, not {size}"
+            )
 
     def holds(self, addresses: Array) -> Mask:
         window = addresses.astype(np.uint64) >> self.window_bits

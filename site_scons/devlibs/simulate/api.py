@@ -31,15 +31,9 @@ def run(
     allow: Collection[Check] = (),
 ) -> Report:
     """Simulate one launch, updating the arrays in place. The package's docstring has the rest."""
-    if isinstance(allow, str):
-        raise SimulationError(f'allow takes a list, such as ["{allow}"]')
-    waived = frozenset(allow)
-    for check in waived.difference(get_args(Check)):
-        hint = suggestion(check, get_args(Check)) or f"; there are {', '.join(get_args(Check))}"
-        raise SimulationError(f"there is no check {check} to waive{hint}")
     launch = Launch(
         *(kernel, group_size, groups, global_size, global_offset),
-        *(dynamic_local, approximation, max_steps, waived),
+        *(dynamic_local, approximation, max_steps, _waived(allow)),
     )
     arrays = {n: array for n, array in enumerate(arguments) if isinstance(array, np.ndarray)}
     report, written = workers.run(_dispatch, _read(linked), launch, _for_worker(arguments, arrays))
@@ -52,6 +46,17 @@ def run(
 def kernels(linked: Linked) -> list[str]:
     """The names of the kernels that a module defines."""
     return workers.run(_kernel_names, _read(linked))
+
+
+def _waived(allow: Collection[Check]) -> frozenset[Check]:
+    checks = get_args(Check)
+    if isinstance(allow, str) or not isinstance(allow, Collection):
+        raise SimulationError(f'allow takes a list, such as ["{checks[0]}"], not {allow!r}')
+    for check in allow:
+        if check not in checks:
+            hint = suggestion(str(check), checks) or f"; there are {', '.join(checks)}"
+            raise SimulationError(f"there is no check {check} to waive{hint}")
+    return frozenset(allow)
 
 
 def _read(linked: Linked) -> bytes:
@@ -71,6 +76,8 @@ def _for_worker(arguments: tuple[object, ...], arrays: dict[int, Array]) -> list
     sent = list(arguments)
     for position, argument in enumerate(arguments):
         if position in arrays and not arrays[position].dtype.hasobject:
+            if not arrays[position].dtype.isnative:
+                raise SimulationError(f"argument {position} is big-endian, and GPUs are not")
             sent[position] = ArrayArgument(arrays[position], arrays[position].flags.writeable)
         elif not isinstance(argument, int | float | np.generic | bytes | Local | None):
             raise SimulationError(
@@ -97,6 +104,6 @@ def _dispatch(
 
 
 def _kernel_names(linked: bytes) -> list[str]:
-    from devlibs.simulate.dispatch import kernel_names
+    from devlibs.simulate.loading import load
 
-    return kernel_names(linked)
+    return load(linked).kernel_names

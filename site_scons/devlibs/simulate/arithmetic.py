@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from devlibs.simulate import native
-from devlibs.simulate.batch import Operation, Scope
 from devlibs.simulate.builder import Builder, copy
 from devlibs.simulate.datatypes import I1, Repeated, Scalar, Struct, Type, Vector, scalar_of
 from devlibs.simulate.reader import Operand, Reader, null_of
+from devlibs.simulate.scope import Operation, Scope
 from devlibs.simulate.values import Value, choose, joint_taint
 
 Translator = Callable[[Builder, str, Reader], None]

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from devlibs.simulate.batch import Batch, Scope
+from devlibs.simulate.batch import Batch
 from devlibs.simulate.errors import LaneError
+from devlibs.simulate.scope import Scope
 from devlibs.simulate.values import Array, Mask
 
 _NEVER_AWAITED = 1 << 40
@@ -18,6 +19,10 @@ class Barriers:
         self._waits = np.zeros_like(self._signals)
         self._completed = np.zeros(len(batch.groups), int)
         self.waiting: Mask | None = None
+
+    def meet(self, scope: Scope) -> None:
+        self.signal(scope)
+        self.wait(scope)
 
     def signal(self, scope: Scope) -> None:
         if not self._lenient and not scope.everyone:
@@ -34,7 +39,7 @@ class Barriers:
     def resolve_stall(self) -> None:
         """Every wave that has not ended is waiting. Lets them go on, or fails."""
         assert self.waiting is not None
-        unfinished = self._batch.exists & ~self._batch.ended
+        unfinished = self._batch.running
         ended = ~self._waves(unfinished)
         hopeless = (self._waits > self._signals) & ~ended
         if hopeless.any():

@@ -1,4 +1,4 @@
-"""A batch of workgroups that run side by side, and the view of it that an instruction gets.
+"""A batch of workgroups that run side by side.
 
 Lanes are numbered through the batch. Each workgroup is padded to whole waves with lanes that do
 not exist and so are never active.
@@ -6,7 +6,6 @@ not exist and so are never active.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
 from functools import cached_property
 from math import prod
 from typing import TYPE_CHECKING
@@ -14,9 +13,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from devlibs.simulate.datatypes import Scalar, align_up
-from devlibs.simulate.errors import LaneError
 from devlibs.simulate.launch import Grid, Launch
-from devlibs.simulate.values import Array, Mask, Value, joint_taint
+from devlibs.simulate.values import Array, Mask, Value
 
 if TYPE_CHECKING:
     from devlibs.simulate.barriers import Barriers
@@ -43,7 +41,7 @@ class Batch:
         self.group = np.arange(len(groups)).repeat(self.lanes_per_group)
         self.index_in_group = self.index - self.group * self.lanes_per_group
         self.exists: Mask = self.index_in_group < self._group_sizes.prod(axis=0)[self.group]
-        self.ended = np.zeros(self.size, bool)
+        self.running = self.exists.copy()
         self._constants: dict[tuple[str, int], Value] = {}
         self._causes: dict[str, int] = {}
 
@@ -107,79 +105,3 @@ class Batch:
     def whole_waves(self, mask: Mask) -> Mask:
         """Every lane of each wave that has a lane in the mask."""
         return self.spread(self.wave_bits(mask) != 0)
-
-
-class Scope:
-    """The lanes that execute an instruction together."""
-
-    def __init__(self, batch: Batch, active: Mask, recursion: int = 0) -> None:
-        self.batch = batch
-        self.active = active
-        self.everyone = bool(active.all())
-        self.recursion = recursion
-        self.instruction = ""
-        self._outer: Scope | None = None
-
-    @cached_property
-    def whole_wave(self) -> Scope:
-        """The same waves with every lane enabled."""
-        widened = self.over(self.batch.whole_waves(self.active))
-        widened._outer = self
-        return widened
-
-    @property
-    def outer(self) -> Scope:
-        """The lanes that are active outside whole-wave mode."""
-        return self._outer or self
-
-    @cached_property
-    def lanes(self) -> Array:
-        return self.batch.index if self.everyone else self.active.nonzero()[0]
-
-    @cached_property
-    def first_active(self) -> Array:
-        """For each lane, the first active one of its wave."""
-        batch = self.batch
-        first: Array = batch.first_of_wave + batch.spread(batch.by_wave(self.active).argmax(axis=1))
-        return first
-
-    def over(self, active: Mask) -> Scope:
-        scope = Scope(self.batch, active, self.recursion)
-        scope.instruction = self.instruction
-        return scope
-
-    def pack(self, data: Array) -> Array:
-        """Only the active lanes' elements."""
-        return data if self.everyone else data[self.lanes]
-
-    def unpack(self, packed: Array) -> Array:
-        if self.everyone:
-            return packed
-        data = np.zeros(self.batch.size, packed.dtype)
-        data[self.lanes] = packed
-        return data
-
-    def taint_for(self, cause: str) -> np.uint8:
-        return self.batch.taint_for(f"{cause}\n  from: {self.instruction}")
-
-    def undefine(self, value: Value, lanes: Mask, cause: str) -> Value:
-        if not (lanes & self.active).any():
-            return value
-        sound = np.uint8(0) if value.taint is None else value.taint
-        return Value(value.data, np.where(lanes, self.taint_for(cause), sound))
-
-    def use(self, verb: str, *values: Value) -> None:
-        """Fails if an active lane depends on an undefined value."""
-        taint = joint_taint(values)
-        if taint is not None:
-            self.forbid(taint != 0, lambda lane: f"{verb} {self.batch.cause_of(taint[lane])}")
-
-    def forbid(self, lanes: Mask, deed: Callable[[int], str]) -> None:
-        guilty = lanes & self.active
-        if guilty.any():
-            lane = int(guilty.argmax())
-            raise LaneError(lane, deed(lane))
-
-
-# An operation takes a scope and its operands' leaves, and gives its result's leaves.
-Operation = Callable[..., Sequence[Value]]

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from devlibs.simulate.batch import Operation
 from devlibs.simulate.datatypes import Scalar
+from devlibs.simulate.scope import Operation
 
 
 class Role(Enum):

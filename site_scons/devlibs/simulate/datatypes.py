@@ -147,8 +147,7 @@ Type = Scalar | Repeated | Struct
 Leaves = tuple[tuple[int, Scalar], ...]
 
 VOID = Struct(())
-I1, I8, I32, I64 = (Scalar(f"i{bits}", bits) for bits in (1, 8, 32, 64))
-F32, F64 = Scalar("float", 32), Scalar("double", 64)
+I1, I32, I64 = (Scalar(f"i{bits}", bits) for bits in (1, 32, 64))
 
 
 def scalar_of(type_: Type) -> Scalar:

@@ -1,14 +1,18 @@
 """What one kernel's attributes say about the hardware and the modes that it runs in."""
 
+import re
+from contextlib import suppress
 from functools import cached_property
 
 from devlibs.errors import TargetError
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.symbol import Symbol
+from devlibs.llvm.ir.syntax import quote
 from devlibs.simulate.addresses import LOCAL_ADDRESS_SPACE
 from devlibs.simulate.code import Function
 from devlibs.simulate.errors import SimulationError
 from devlibs.simulate.program import Program
+from devlibs.simulate.reader import Reader
 from devlibs.targets import NVPTX, PROCESSORS, Processor, Variant
 from devlibs.targets.features import features_of, parse_features
 
@@ -21,6 +25,7 @@ class Kernel:
         self.program = Program(module)
         self.symbol = symbol
         self.name = symbol.name
+        self.address = self.program.address_of(f"@{quote(self.name)}")
         self.parameters = self.program.parameters(symbol)
         self.functions: dict[int, Function] = {}  # Translated so far, by address.
         attributes = module.attributes(symbol)
@@ -44,12 +49,27 @@ class Kernel:
     @cached_property
     def static_local(self) -> int:
         """The bytes of local memory in the variables that the kernel can reach."""
-        symbols, reached = self.program.module.symbols, [self.name]
-        for name in reached:  # The list grows as we go.
-            reached += [used for used in symbols[name].uses if used not in reached]
-        variables = (symbols[name] for name in reached if not symbols[name].is_function)
+        variables = (symbol for symbol in self._reachable if not symbol.is_function)
         local = (each for each in variables if each.address_space == LOCAL_ADDRESS_SPACE)
         return sum(map(self.program.size_of, local))
+
+    @cached_property
+    def private_bytes(self) -> int:
+        """Roughly what a lane needs: the private arrays and structs of all that it may call."""
+        total = 0
+        for symbol in self._reachable:
+            for aggregate in re.findall(r" = alloca ([\[{<%].*)", symbol.text):
+                with suppress(SimulationError):  # It is reported if a lane gets there.
+                    total += Reader(aggregate, self.program).type().size
+        return total
+
+    @cached_property
+    def _reachable(self) -> list[Symbol]:
+        reached, seen = [self.symbol], {self.name}
+        for symbol in reached:  # The list grows as we go.
+            reached += [self.program.module.symbols[n] for n in symbol.uses if n not in seen]
+            seen.update(symbol.uses)
+        return reached
 
     def require(self, feature: str | None, what: str) -> None:
         if feature is not None and feature not in features_of(self.processor):

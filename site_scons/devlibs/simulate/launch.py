@@ -15,12 +15,17 @@ Check = Literal["inactive_bpermute", "divergent_barrier", "local_race"]
 Extent = int | Sequence[int]
 Triple = tuple[int, int, int]
 
+_MOST_ULPS = 1024  # A whole binade of the narrowest float.
+
 
 @dataclass(frozen=True)
 class Local:
     """The argument for a pointer to local memory: this many bytes for each workgroup."""
 
     size: int
+
+    def __post_init__(self) -> None:
+        _require_integer("the size of local memory", self.size)
 
 
 @dataclass(frozen=True)
@@ -56,8 +61,9 @@ class Launch:
 
     def __post_init__(self) -> None:
         for option in ("dynamic_local", "approximation", "max_steps"):
-            if not isinstance(value := getattr(self, option), Integral):
-                raise SimulationError(f"{option} must be an integer, not {value!r}")
+            _require_integer(option, getattr(self, option))
+        if abs(self.approximation) > _MOST_ULPS:
+            raise SimulationError(f"approximation must be from -{_MOST_ULPS} to {_MOST_ULPS} ulps")
 
 
 @dataclass(frozen=True)
@@ -92,6 +98,11 @@ class Grid:
     @property
     def group_count(self) -> int:
         return prod(self.groups)
+
+
+def _require_integer(what: str, value: object) -> None:
+    if not isinstance(value, Integral):
+        raise SimulationError(f"{what} must be an integer, not {value!r}")
 
 
 def _triple(option: str, extent: Extent, least: int = 1) -> tuple[Triple, int]:

@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from devlibs.simulate.addresses import PRIVATE, base_in, window_of
-from devlibs.simulate.batch import Batch, Scope
+from devlibs.simulate.batch import Batch
 from devlibs.simulate.datatypes import align_up
 from devlibs.simulate.errors import LaneError
 from devlibs.simulate.races import RaceDetector
 from devlibs.simulate.reader import JUNK_BYTE
 from devlibs.simulate.rows import Rows
+from devlibs.simulate.scope import Scope
 from devlibs.simulate.values import Array, Mask, Taint, Value
 
 # Copies of an allocation lie at multiples of this, so that atomics are aligned on the host too.
@@ -82,8 +83,9 @@ class Memory:
 
     def synchronise(self, groups: Mask) -> None:
         """These workgroups have completed a barrier."""
-        for detector in self._detectors:
-            detector.forget(groups)
+        if groups.any():
+            for detector in self._detectors:
+                detector.forget(groups)
 
     def check(self, scope: Scope, pointer: Value, size: int, verb: str) -> list[Access]:
         """Comes before any buffer is made, since a wild size would exhaust the host's memory."""

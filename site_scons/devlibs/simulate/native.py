@@ -16,6 +16,10 @@ from devlibs.llvm.binding import llvm
 from devlibs.simulate.datatypes import Scalar, Struct, Type, Vector
 from devlibs.simulate.values import Array
 
+# NumPy's ABI puts an array's data pointer straight after the object header. Asking for it through
+# `array.ctypes` would cost more than a whole wave's arithmetic.
+_DATA_POINTER_OFFSET = object.__basicsize__
+
 _uncompiled: list["Loop"] = []
 
 
@@ -28,13 +32,15 @@ class Loop:
         self.name = f"loop{id(self)}"
         self._dtypes = [leaf.dtype for _, leaf in result.leaves]
         arrays = sum(len(type_.leaves) for type_ in (*operands, result))
-        self._prototype = ctypes.CFUNCTYPE(None, ctypes.c_int64, *[ctypes.c_void_p] * arrays)
+        self._prototype = ctypes.PYFUNCTYPE(None, ctypes.c_int64, *[ctypes.py_object] * arrays)
         self._function: Callable[..., None] | None = None
-        parameters = "".join(f", ptr %array{index}" for index in range(arrays))
+        parameters = "".join(f", ptr %object{index}" for index in range(arrays))
         self.definition = "\n".join(
             [
                 f"define void @{self.name}(i64 %count{parameters}) nounwind {{",
-                "entry: br label %lane",
+                "entry:",
+                *map(_data_pointer, range(arrays)),
+                "br label %lane",
                 "lane: %i = phi i64 [0, %entry], [%next, %lane]",
                 *_load_operands(operands, flushed),
                 body,
@@ -54,7 +60,7 @@ class Loop:
         assert self._function is not None
         count = len(inputs[0])
         outputs = [np.empty(count, dtype) for dtype in self._dtypes]
-        self._function(count, *[array.ctypes.data for array in (*inputs, *outputs)])
+        self._function(count, *inputs, *outputs)
         return outputs
 
     def bind(self, address: int) -> None:
@@ -103,6 +109,11 @@ def _engine() -> tuple[Any, Any]:
 
 def _container(leaf: Scalar) -> str:
     return f"i{leaf.size * 8}"
+
+
+def _data_pointer(array: int) -> str:
+    return f"""%field{array} = getelementptr i8, ptr %object{array}, i64 {_DATA_POINTER_OFFSET}
+        %array{array} = load ptr, ptr %field{array}"""
 
 
 def _element_pointer(array: int, leaf: Scalar) -> str:

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import operator
 import re
-import struct
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Protocol
 
-import numpy as np
-
+from devlibs.simulate import literals
 from devlibs.simulate.datatypes import (
     FLOAT_BITS,
     I64,
@@ -31,6 +29,7 @@ JUNK_BYTE = 0xA5
 _TOKEN = re.compile(r'[%@!c]?"[^"]*"|[%@!#]?[-+\w.$]+|\S')
 _TYPE_START = re.compile(r"i\d+$|(ptr|half|bfloat|float|double|void|metadata|label)$|[%<\[{]")
 _CASTS = {"addrspacecast", "bitcast", "inttoptr", "ptrtoaddr", "ptrtoint", "trunc"}
+_CLOSERS = {"<": ">", "[": "]", "{": "}"}
 _FOLDS = {"add": operator.add, "sub": operator.sub, "xor": operator.xor}
 _VALUE_WORDS = {
     *("true", "false", "null", "undef", "poison", "zeroinitializer", "splat", "getelementptr"),
@@ -174,12 +173,43 @@ class Reader:
         return Operand(type_, constant=self._constant(type_), undefined=undefined)
 
     def image(self, type_: Type) -> bytes:
-        """A constant as it lies in memory."""
+        """A constant as it lies in memory. Tables are too large to take apart into leaves."""
         if self.peek() in ("zeroinitializer", "undef", "poison"):
             return bytes([0 if self.take() == "zeroinitializer" else JUNK_BYTE]) * type_.size
-        return encode(type_, self._constant(type_))
+        if self.peek().startswith('c"'):
+            return literals.string(self.take())
+        if isinstance(type_, Scalar | Vector):
+            return encode(type_, self._constant(type_))
+        if isinstance(type_, Repeated):
+            return self._array_image(type_.element, type_.count)
+        image = bytearray(type_.size)
+        for _, offset in zip(self._members(), type_.offsets, strict=False):
+            member = self.image(self.type())
+            image[offset : offset + len(member)] = member
+        return bytes(image)
+
+    def _array_image(self, element: Type, count: int) -> bytes:
+        # After the bracket, each plain number is three tokens: its type, itself and a separator.
+        end = self._position + 1 + 3 * count
+        numbers = self._tokens[self._position + 2 : end : 3]
+        if isinstance(element, Scalar) and count and all(n[0] in "-0123456789" for n in numbers):
+            self._position = end
+            return b"".join(
+                literals.number(n, element).to_bytes(element.size, "little") for n in numbers
+            )
+        return b"".join(self.image(self.type()) for _ in self._members())
+
+    def _members(self) -> Iterator[None]:
+        """Yields before each member of a constant array, vector or struct."""
+        opener = self.take()
+        packed = opener == "<" and self.accept("{")
+        yield from self.items("}" if packed else _CLOSERS[opener])
+        if packed:
+            self.take()
 
     def _constant(self, type_: Type) -> tuple[int, ...]:
+        if self.peek() in _CLOSERS:
+            return tuple(bits for _ in self._members() for bits in self._constant(self.type()))
         token = self.take()
         if token in ("zeroinitializer", "null", "false"):
             return (0,) * len(type_.leaves)
@@ -188,15 +218,7 @@ class Reader:
                 leaf.wrap(int.from_bytes([JUNK_BYTE] * leaf.size)) for _, leaf in type_.leaves
             )
         if token.startswith('c"'):
-            characters = re.findall(r"\\[0-9A-F]{2}|\\\\|.", token[2:-1])
-            return tuple(int(c[1:], 16) if len(c) == 3 else ord(c[0]) for c in characters)
-        if token in "<[{":
-            packed = token == "<" and self.accept("{")
-            closer = "}" if packed else {"<": ">", "[": "]", "{": "}"}[token]
-            parts = [self._constant(self.type()) for _ in self.items(closer)]
-            if packed:
-                self.take()
-            return tuple(bits for part in parts for bits in part)
+            return tuple(literals.string(token))
         leaf = scalar_of(type_)
         return (leaf.wrap(self._scalar_constant(token, leaf)),) * len(type_.leaves)
 
@@ -209,7 +231,7 @@ class Reader:
             return self._expression(token, type_)
         if not _VALUE_START.match(token):
             raise SimulationError(f"the simulator does not model the constant {token}")
-        return _float_bits(token, type_) if type_.is_float else int(token)
+        return literals.number(token, type_)
 
     def _expression(self, opcode: str, type_: Scalar) -> int:
         while self.take() != "(":
@@ -252,19 +274,3 @@ def split_offset(indexed: Type, indices: list[Operand]) -> tuple[int, list[tuple
             else:
                 scaled.append((index, current.size))
     return I64.signed(I64.wrap(fixed)), scaled
-
-
-def _float_bits(token: str, type_: Scalar) -> int:
-    if token.startswith(("0xH", "0xR")):
-        return int(token[3:], 16)
-    # LLVM prints a float as the double of the same value.
-    wide = (
-        int(token, 16)
-        if token.startswith("0x")
-        else int.from_bytes(struct.pack(">d", float(token)))
-    )
-    if type_.bits == 64:
-        return wide
-    if wide >> 52 & 0x7FF == 0x7FF:  # Converting would quieten a signalling NaN.
-        return (wide >> 63 << 31) | 0x7F800000 | (wide >> 29 & 0x7FFFFF)
-    return int(np.uint64(wide).view(np.float64).astype(np.float32).view(np.uint32))

@@ -13,10 +13,11 @@ from typing import cast
 
 import numpy as np
 
-from devlibs.simulate.batch import Batch, Scope
+from devlibs.simulate.batch import Batch
 from devlibs.simulate.code import Block, Branch, Edge, Function, Invoke, Return
 from devlibs.simulate.errors import LaneError, SimulationError
-from devlibs.simulate.values import Mask, Value, choose
+from devlibs.simulate.scope import Scope
+from devlibs.simulate.values import Mask, Value, all_of, any_of, choose
 
 # After this many iterations a loop makes way for other waves, which it may be waiting for.
 _ITERATIONS_IN_A_TURN = 256
@@ -37,7 +38,7 @@ class _Frame:
     lanes_inside: int = 0
 
     def assign(self, registers: Iterable[int], values: Iterable[Value], lanes: Mask) -> None:
-        everyone = lanes.all()
+        everyone = all_of(lanes)
         for register, value in zip(registers, list(values), strict=True):
             old = self.registers[register]
             fresh = everyone or old is _UNSET or old is value
@@ -73,7 +74,7 @@ class Scheduler:
         stopped = held[0] | held[-1]
         for place in sorted(self._waiting):
             ready = self._waiting[place] & ~stopped
-            if ready.any():
+            if any_of(ready):
                 self._wait_at(place, self._waiting.pop(place) & stopped)
                 return place, ready
         return None
@@ -90,7 +91,7 @@ class Scheduler:
     def _wait_at(self, place: Path, lanes: Mask) -> None:
         if place in self._waiting:
             self._waiting[place] = self._waiting[place] | lanes
-        elif lanes.any():
+        elif any_of(lanes):
             self._waiting[place] = lanes
 
     def _run_block(self, place: Path, lanes: Mask) -> None:
@@ -148,10 +149,10 @@ class Scheduler:
             scope.use("branches on", selector)
             for case, edge in branch.cases:
                 chosen = rest & (selector.data == case)
-                if chosen.any():
+                if any_of(chosen):
                     self._follow(edge, frame, chosen)
                     rest = rest & ~chosen
-        if rest is scope.active or rest.any():
+        if rest is scope.active or any_of(rest):
             self._follow(branch.default, frame, rest)
 
     def _follow(self, edge: Edge, frame: _Frame, lanes: Mask) -> None:
@@ -175,7 +176,7 @@ class Scheduler:
             raise LaneError(int(scope.lanes[0]), f"is more than {_DEEPEST_CALL} calls deep")
         arguments = [frame.registers[each] for each in call.arguments]
         rest = scope.active
-        while rest.any():
+        while any_of(rest):
             address = int(callee.data[rest.argmax()])
             lanes = rest & (callee.data == address)
             self._enter(self._function_at(address), (*place, address), frame, arguments, lanes)
@@ -207,7 +208,7 @@ class Scheduler:
         if frame.lanes_inside == 0:
             del self._frames[frame.path]
         if frame.caller is None:
-            self._batch.ended |= lanes
+            self._batch.running &= ~lanes
         else:
             site = frame.path[-2]
             call = frame.caller.function.blocks[site].exit

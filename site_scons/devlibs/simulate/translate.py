@@ -7,7 +7,6 @@ from functools import partial
 from devlibs.llvm.ir.symbol import Symbol
 from devlibs.llvm.ir.syntax import NAME, STRING
 from devlibs.simulate import accesses, arithmetic
-from devlibs.simulate.batch import Scope
 from devlibs.simulate.builder import Builder
 from devlibs.simulate.calls import translate_call
 from devlibs.simulate.code import Branch, Edge, Function, Return, Role
@@ -15,6 +14,7 @@ from devlibs.simulate.errors import LaneError, SimulationError
 from devlibs.simulate.flow import Latch, order_blocks
 from devlibs.simulate.kernel import Kernel
 from devlibs.simulate.reader import Operand, Reader
+from devlibs.simulate.scope import Scope
 from devlibs.simulate.values import Value
 from devlibs.simulate.whole_wave import mark_whole_wave_steps
 
@@ -25,11 +25,17 @@ _ATTACHMENTS = re.compile(r"( #\d+)?(, ![\w.]+ !\d+)*$")
 _TRANSLATORS = {**arithmetic.TRANSLATORS, **accesses.TRANSLATORS, "call": translate_call}
 
 
-def translate(kernel: Kernel, symbol: Symbol) -> Function:
-    function = _Translation(kernel, symbol).run()
-    mark_whole_wave_steps(function)
-    _note_escaping_results(function)
-    return function
+def function_at(kernel: Kernel, address: int) -> Function:
+    """A function is translated when it is first called."""
+    if address not in kernel.functions:
+        symbol = kernel.program.symbols_by_address.get(address)
+        if symbol is None or not symbol.is_function:
+            raise SimulationError(f"there is no function at the address {address:#x}")
+        function = _Translation(kernel, symbol).run()
+        mark_whole_wave_steps(function)
+        _note_escaping_results(function)
+        kernel.functions[address] = function
+    return kernel.functions[address]
 
 
 class _Translation:

@@ -29,6 +29,15 @@ class Value(NamedTuple):
         return Value(np.zeros_like(self.data))
 
 
+def any_of(lanes: Mask) -> bool:
+    """Several times faster than `lanes.any()` on a wave or two, where the call is all the cost."""
+    return bool(np.count_nonzero(lanes))
+
+
+def all_of(lanes: Mask) -> bool:
+    return bool(np.count_nonzero(lanes) == len(lanes))
+
+
 def joint_taint(values: Iterable[Value]) -> Taint:
     joint = None
     for _, taint in values:

@@ -3,7 +3,7 @@
 import re
 
 from devlibs.simulate.errors import SimulationError
-from devlibs.simulate.intrinsics import (
+from devlibs.simulate.intrinsics import (  # noqa: F401
     amd_dpp,
     amd_lanes,
     amd_math,
@@ -15,18 +15,6 @@ from devlibs.simulate.intrinsics import (
     registry,
 )
 from devlibs.simulate.kernel import Kernel
-
-__all__ = [
-    "amd_dpp",
-    "amd_lanes",
-    "amd_math",
-    "amd_system",
-    "find",
-    "generic",
-    "nvidia_lanes",
-    "nvidia_math",
-    "nvidia_system",
-]
 
 
 def find(name: str, kernel: Kernel) -> tuple[registry.Model, re.Match[str]]:

@@ -4,10 +4,10 @@ from functools import cache
 
 import numpy as np
 
-from devlibs.simulate.batch import Scope
 from devlibs.simulate.errors import SimulationError
 from devlibs.simulate.intrinsics import lanes
 from devlibs.simulate.intrinsics.registry import Call, intrinsic
+from devlibs.simulate.scope import Scope
 from devlibs.simulate.values import Array, Mask, Value, choose, derived
 from devlibs.targets.features import dpp_feature
 

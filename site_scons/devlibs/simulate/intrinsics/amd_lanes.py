@@ -5,12 +5,12 @@ import re
 import numpy as np
 
 from devlibs.simulate.arithmetic import comparison
-from devlibs.simulate.batch import Scope
 from devlibs.simulate.code import Role
 from devlibs.simulate.datatypes import scalar_of
 from devlibs.simulate.errors import SimulationError
 from devlibs.simulate.intrinsics import lanes
 from devlibs.simulate.intrinsics.registry import Call, intrinsic
+from devlibs.simulate.scope import Scope
 from devlibs.simulate.values import Array, Value, choose, derived
 
 # In the order of LLVM's numbers for them.
@@ -67,9 +67,7 @@ def _read_first_lane(call: Call, scope: Scope, value: Value) -> Value:
 
 @intrinsic(r"amdgcn\.readlane")
 def _read_lane(call: Call, scope: Scope, value: Value, lane: Value) -> Value:
-    lane = lanes.uniform(scope, lane, "which lane to read")
-    found = lanes.read(scope, value, lane.data % scope.batch.wave)
-    return derived(found.data, found, lane)
+    return _shuffle(call, scope, value, lanes.uniform(scope, lane, "which lane to read"))
 
 
 @intrinsic(r"amdgcn\.writelane")

@@ -3,12 +3,12 @@
 import numpy as np
 
 from devlibs.simulate import addresses
-from devlibs.simulate.batch import Scope
 from devlibs.simulate.code import Role
 from devlibs.simulate.datatypes import I32, I64
 from devlibs.simulate.errors import SimulationError
 from devlibs.simulate.intrinsics.generic import hint
 from devlibs.simulate.intrinsics.registry import Call, intrinsic
+from devlibs.simulate.scope import Scope
 from devlibs.simulate.values import Value, derived
 
 _WORKGROUP_BARRIER = -1
@@ -60,8 +60,7 @@ def _is_in_space(call: Call, scope: Scope, pointer: Value) -> Value:
 
 @intrinsic(r"amdgcn\.s\.barrier", Role.EFFECT, waits=True)
 def _barrier(call: Call, scope: Scope) -> None:
-    scope.batch.barriers.signal(scope)
-    scope.batch.barriers.wait(scope)
+    scope.batch.barriers.meet(scope)
 
 
 @intrinsic(r"amdgcn\.s\.barrier\.(signal|wait)", Role.EFFECT, waits=True)

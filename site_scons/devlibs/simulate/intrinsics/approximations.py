@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from devlibs.simulate.batch import Scope
+from devlibs.simulate.scope import Scope
 from devlibs.simulate.values import Array, Value, derived, flush_denormals, signed
 
 
@@ -36,7 +36,7 @@ def approximate(scope: Scope, function: str, value: Value, *, flush: bool) -> Va
     data = flush_denormals(value.data) if flush else value.data
     exact = FUNCTIONS[function](data.astype(np.float64))
     result = exact.astype(data.dtype)
-    if ulps := scope.batch.launch.approximation:
+    if ulps := int(scope.batch.launch.approximation):
         moved = (signed(result) + ulps).view(result.dtype)
         inexact = (result != exact) & np.isfinite(result) & np.isfinite(moved) & (result != 0)
         result = np.where(inexact, moved, result)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from devlibs.simulate.batch import Scope
 from devlibs.simulate.code import Role
 from devlibs.simulate.errors import LaneError
 from devlibs.simulate.intrinsics.registry import (
@@ -16,6 +15,7 @@ from devlibs.simulate.intrinsics.registry import (
     register,
 )
 from devlibs.simulate.memory import Bytes
+from devlibs.simulate.scope import Scope
 from devlibs.simulate.values import Value, derived
 
 _EXACT = (
@@ -25,13 +25,13 @@ _EXACT = (
 _FLOATING = (
     "sqrt|fma|ldexp|frexp|modf|floor|ceil|trunc|rint|nearbyint|round|roundeven|l?lrint|l?lround"
     "|exp|exp2|exp10|log|log2|log10|pow|sin|cos|tan|tanh|minimum|maximum|minimumnum|maximumnum"
+    "|canonicalize"
 )
 register(f"({_EXACT})", Compiled(calling("{0}")))
 register(f"({_FLOATING})", Compiled(calling("{0}"), by_mode))
 register("fmuladd", Compiled(calling("fma"), by_mode))
 # GPUs order -0 before +0, which these leave open.
 register("(min|max)num", Compiled(calling("{0}imumnum"), by_mode))
-register("canonicalize", Compiled(calling("canonicalize"), by_mode))
 register(
     "(abs|ctlz|cttz)", Compiled("%result = call {result} @llvm.{0}({operands}, i1 0)", operands=1)
 )

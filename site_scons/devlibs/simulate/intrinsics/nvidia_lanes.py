@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from devlibs.simulate.batch import Scope
 from devlibs.simulate.code import Role
 from devlibs.simulate.intrinsics import lanes
 from devlibs.simulate.intrinsics.registry import Call, intrinsic
+from devlibs.simulate.scope import Scope
 from devlibs.simulate.values import Array, Value, choose, derived
 
 _FIRST_WITH_REDUX = 800
@@ -21,7 +21,7 @@ def _teams(scope: Scope, members: Value) -> Iterator[Scope]:
         mask & lanes.lane_bit(scope) == 0,
         lambda lane: f"is not in its own member mask {mask[lane]:#010x}",
     )
-    expected = mask & lanes.bits_of(scope, batch.exists & ~batch.ended)
+    expected = mask & lanes.bits_of(scope, batch.running)
     rest = scope
     while rest.active.any():
         team = scope.over(rest.active & (mask == mask[rest.first_active]))

@@ -1,0 +1,48 @@
+"""Parse a linked module once, and find its kernels."""
+
+from functools import lru_cache
+
+from devlibs.errors import LLVMError, some, suggestion
+from devlibs.llvm import bitstream
+from devlibs.llvm.ir.module import Module
+from devlibs.llvm.toolchain import Toolchain
+from devlibs.simulate.errors import SimulationError
+from devlibs.simulate.kernel import Kernel
+
+_NOT_IR = 'the kernel is not valid IR; link it with emit="bitcode" or emit="ir"'
+
+
+class LoadedModule:
+    """A module, with the translations of the kernels that have run."""
+
+    def __init__(self, module: Module) -> None:
+        self._module = module
+        self._kernels: dict[str, Kernel] = {}
+        self.kernel_names = [symbol.name for symbol in module.functions() if symbol.is_kernel]
+
+    def kernel(self, name: str | None) -> Kernel:
+        names = self.kernel_names
+        if not names:
+            raise SimulationError("the module defines no kernel")
+        if name is None and len(names) > 1:
+            raise SimulationError(f"choose a kernel with kernel=: there are {some(names)}")
+        name = names[0] if name is None else name
+        if name not in names:
+            hint = suggestion(str(name), names) or f"; there are {some(names)}"
+            raise SimulationError(f"the module has no kernel {name}{hint}")
+        if name not in self._kernels:
+            self._kernels[name] = Kernel(self._module, self._module.symbols[name])
+        return self._kernels[name]
+
+
+@lru_cache(32)
+def load(linked: bytes) -> LoadedModule:
+    """Text goes through LLVM too, so that the reader meets only what LLVM prints."""
+    try:
+        engine = Toolchain().load(linked if bitstream.is_bitcode(linked) else linked.decode())
+        engine.verify()
+    except UnicodeDecodeError:
+        raise SimulationError(_NOT_IR) from None
+    except LLVMError as error:
+        raise SimulationError(f"{_NOT_IR}: {error}") from None
+    return LoadedModule(Module.parse(engine.text()))
