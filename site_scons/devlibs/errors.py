@@ -39,12 +39,40 @@ class LLVMError(DevlibsError):
     """LLVM rejected a module, or aborted while working on it."""
 
 
-def suggestion(name: str, known: Iterable[str]) -> str:
-    """Return "; did you mean X?" for the nearest known name, or nothing."""
+class Killed(DevlibsError):
+    """A process was stopped from outside, which says nothing about its input."""
+
+
+class about:
+    """Put what was being worked on in front of any refusal raised inside the `with` block."""
+
+    def __init__(self, subject: object) -> None:
+        self.subject = subject
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if self.subject and isinstance(error, DevlibsError):
+            raise type(error)(f"{self.subject}: {error}") from None
+
+
+def describe(error: Exception) -> str:
+    """Word a refusal, or an error from the operating system, for the user."""
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)
+
+
+def nearest(name: str, known: Iterable[str]) -> str:
+    """Return the known name that is most like this one, or nothing if none is close."""
     import difflib  # Only refusals pay for it.
 
-    nearest = difflib.get_close_matches(name[:200], sorted(known), n=1)
-    return f"; did you mean {nearest[0]}?" if nearest else ""
+    return "".join(difflib.get_close_matches(name[:200], sorted(known), n=1))
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    return f"; did you mean {near}?" if (near := nearest(name, known)) else ""
 
 
 def some(names: Iterable[object], most: int = 6) -> str:

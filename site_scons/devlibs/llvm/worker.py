@@ -11,6 +11,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from devlibs.errors import DevlibsError
+from devlibs.llvm import commands
 
 _parent: Connection
 
@@ -18,6 +19,7 @@ _parent: Connection
 def serve() -> None:
     global _parent
     _parent = Connection(int(sys.argv[1]))
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's handler would wait for LLVM.
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     threading.Thread(target=_end_with_parent, args=(int(sys.argv[2]),), daemon=True).start()
     with contextlib.suppress(EOFError, ConnectionError):
@@ -53,4 +55,5 @@ def _resident_bytes() -> int:
 
 def _end_with_parent(lifeline: int) -> None:
     os.read(lifeline, 1)
-    os.killpg(0, signal.SIGKILL)  # The group holds any compiler that we started.
+    commands.kill_running()
+    os._exit(1)

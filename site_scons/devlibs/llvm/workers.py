@@ -5,8 +5,6 @@
 
 import atexit
 import os
-import re
-import signal
 import subprocess
 import sys
 import tempfile
@@ -14,9 +12,11 @@ import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from multiprocessing.connection import Pipe
+from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
-from devlibs.errors import LLVMError
+from devlibs.errors import DevlibsError
+from devlibs.llvm import commands
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -25,29 +25,24 @@ _R = TypeVar("_R")
 # llvmlite leaks a little on every job, so a worker is replaced once it has grown this far.
 _RETIRE_ABOVE_BYTES = 400 * 2**20
 _START = "import sys; sys.path[:] = sys.argv[3:]; from devlibs.llvm.worker import serve; serve()"
-_STOPPED_FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
-
-
-class WorkerKilled(LLVMError):
-    """The worker was stopped from outside, which says nothing about its input."""
 
 
 class _Worker:
-    def __init__(self) -> None:
+    def __init__(self, scratch: Path | None) -> None:
         self.connection, theirs = Pipe()
         # The worker ends when this pipe closes, even if we are killed.
         lifeline, self.lifeline = Pipe(duplex=False)
-        self.log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
+        self.log = tempfile.TemporaryFile("a+b", buffering=0, dir=scratch)  # noqa: SIM115
         self.resident_bytes = 0
         with theirs, lifeline:
             descriptors = theirs.fileno(), lifeline.fileno()
             self.process = subprocess.Popen(
                 [sys.executable, "-c", _START, *map(str, descriptors), *sys.path],
                 pass_fds=descriptors,
+                env=os.environ | ({"TMPDIR": str(scratch)} if scratch else {}),
                 stdin=subprocess.DEVNULL,
                 stdout=self.log,
                 stderr=self.log,
-                start_new_session=True,
             )
 
     def call(self, job: object, answer: Callable[..., object] | None) -> tuple[str, Any]:
@@ -55,7 +50,12 @@ class _Worker:
         kind, value = self._exchange((os.getcwd(), job))
         while kind == "ask":
             assert answer
-            kind, value = self._exchange(answer(*value))
+            _pool.slots.release()  # The answer may need a worker of its own.
+            try:
+                reply = answer(*value)
+            finally:
+                _pool.slots.acquire()
+            kind, value = self._exchange(reply)
         return kind, value
 
     def _exchange(self, message: object) -> tuple[str, Any]:
@@ -66,15 +66,10 @@ class _Worker:
             raise self._cause_of_death() from None
         return kind, value
 
-    def _cause_of_death(self) -> LLVMError:
+    def _cause_of_death(self) -> DevlibsError:
         status = self.process.wait()
-        if -status in _STOPPED_FROM_OUTSIDE:
-            return WorkerKilled(f"a worker process was killed by {signal.Signals(-status).name}")
         self.log.seek(0)
-        said = self.log.read().decode(errors="replace")
-        said = re.split(r"PLEASE submit|Stack dump", said)[0].strip()[-2000:]
-        how = signal.Signals(-status).name if status < 0 else f"exit status {status}"
-        return LLVMError(f"LLVM stopped: {said.replace('LLVM ERROR: ', '') or how}")
+        return commands.failure("LLVM", status, self.log.read())
 
     def close(self) -> None:
         self.lifeline.close()
@@ -91,6 +86,7 @@ class _Pool:
     def __init__(self) -> None:
         self.size = all_cores()
         self.slots = threading.Semaphore(self.size)
+        self.scratch: Path | None = None
         self.idle: list[_Worker] = []
         self.lock = threading.Lock()
 
@@ -101,7 +97,7 @@ class _Pool:
                 if worker.process.poll() is None:
                     return worker
                 worker.close()
-        return _Worker()
+        return _Worker(self.scratch)
 
     def close(self) -> None:
         while self.idle:
@@ -114,9 +110,9 @@ atexit.register(_pool.close)
 os.register_at_fork(after_in_child=_pool.__init__)  # type: ignore[misc]
 
 
-def set_size(jobs: int) -> None:
-    """Choose how many workers may run at once. Call it before any do."""
-    _pool.size, _pool.slots = jobs, threading.Semaphore(jobs)
+def configure(jobs: int, scratch: Path | None = None) -> None:
+    """Choose how many workers run at once, and where their temporary files go, before any run."""
+    _pool.size, _pool.slots, _pool.scratch = jobs, threading.Semaphore(jobs), scratch
 
 
 def run(function: Callable[_P, _R], *args: _P.args, **kwargs: _P.kwargs) -> _R:

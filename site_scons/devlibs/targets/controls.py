@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from devlibs.errors import TargetError
+from devlibs.targets.processors import PROCESSORS
 from devlibs.targets.variant import Variant
 
 WAVE_SIZE = "__devlibs_wave_size"
@@ -27,7 +28,7 @@ class Options(NamedTuple):
         return {name: value for name, value in self._asdict().items() if value is not None}
 
     def over(self, fallback: "Options") -> "Options":
-        return Options(*(b if a is None else a for a, b in zip(self, fallback, strict=True)))
+        return Options._make(b if a is None else a for a, b in zip(self, fallback, strict=True))
 
     def controls(self) -> dict[str, int]:
         """The values of the control constants that stand for the options given."""
@@ -60,6 +61,15 @@ def fixed_controls(variant: Variant) -> dict[str, int]:
         WAVE_LOG2: variant.wave.bit_length() - 1,
         ISA_VERSION: variant.processor.isa_version,
     }
+
+
+def contradiction(name: str, value: int, variant: Variant) -> str | None:
+    """Say how a control's value contradicts the target, if it does. Its family's ISA will do."""
+    right = fixed_controls(variant).get(name, value)
+    family = PROCESSORS.get(variant.processor.family or "")
+    if value == right or (name == ISA_VERSION and family and value == family.isa_version):
+        return None
+    return f"sets {name} to {value}, which contradicts {variant}: there it is {right}"
 
 
 def control_type(name: str) -> str:

@@ -149,12 +149,15 @@ def parse_features(features: str) -> Features:
 def first_unmet(requirements: Iterable[str], variant: Variant) -> str | None:
     """Say why the variant cannot run code with these requirements, if it cannot.
 
-    A requirement is a processor, `wave32`, `wave64`, a pin such as `xnack+`, or a feature.
+    A requirement is a processor, `wave32`, `wave64`, a pin such as `xnack+`, a feature, or an
+    intrinsic that LLVM does not know.
     """
     for requirement in requirements:
         if requirement in HARDWARE:
             if requirement not in features_of(variant.processor):
                 return f"needs {requirement}, which this processor lacks"
+        elif requirement.startswith("llvm."):
+            return f"calls {requirement}, which is not an intrinsic of this LLVM"
         elif requirement.startswith("wave"):
             if requirement != f"wave{variant.wave}":
                 return f"is built for {requirement}"

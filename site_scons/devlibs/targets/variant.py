@@ -53,13 +53,11 @@ class Variant(NamedTuple):
     @property
     def order(self) -> tuple[str, int, bool, str, int]:
         processor = self.processor
-        return (
-            self.triple,
-            processor.isa_version,
-            not processor.is_family,
-            self.target_id,
-            self.wave,
+        # A family comes just before its members.
+        version = processor.isa_version - (
+            processor.isa_version % 100 if processor.is_family else 0
         )
+        return self.triple, version, not processor.is_family, self.target_id, self.wave
 
     def checked(self) -> "Variant":
         """Return this variant if the processor can be it."""

@@ -19,6 +19,7 @@ from devlibs.llvm.ir.syntax import (
 
 _FLAGS = "llvm.module.flags"
 _USED_LISTS = ("llvm.used", "llvm.compiler.used")
+_UNKNOWN_INTRINSIC = re.compile(r"; Unknown intrinsic\ndeclare .*?@([^(]+)")
 _DEFINITION = re.compile(rf"(?:attributes )?([%$]{NAME}|[#!]\d+) = ")
 
 
@@ -33,11 +34,13 @@ class Module:
     named_metadata: dict[str, list[str]] = field(default_factory=dict)
     # The elements of llvm.used and llvm.compiler.used, by the symbol that each keeps.
     used: dict[str, dict[str, str]] = field(default_factory=dict)
+    # LLVM would take these for ordinary functions, and emit calls to nothing.
+    unknown_intrinsics: list[str] = field(default_factory=list)
     _next_number: int = 0
 
     @classmethod
     def parse(cls, text: str) -> "Module":
-        module = cls()
+        module = cls(unknown_intrinsics=_UNKNOWN_INTRINSIC.findall(text))
         for entity in _entities(text):
             if entity[0] in "@d":
                 module._read_symbol(Symbol(entity))
@@ -165,7 +168,7 @@ class Module:
             text = symbol.text
             if symbol.name in names and (comdat := f"${quote(symbol.name)}") in self.lines:
                 # A bare `comdat` means the one of the symbol's own name.
-                text = re.sub(r" comdat(?=[, ]|$)", lambda _: f" comdat({comdat})", text, count=1)  # noqa: B023
+                text = re.sub(r" comdat(?=[, ]|$)", lambda _: f" comdat({comdat})", text, count=1)
             touched = symbol.name in names or not names.keys().isdisjoint(symbol.uses)
             self.add(Symbol(renamed(text)) if touched else symbol)
         self.lines = {

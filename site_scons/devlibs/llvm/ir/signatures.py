@@ -21,11 +21,24 @@ def signature(module: Module, symbol: Symbol) -> str:
     return _resolved(module, f"addrspace({symbol.address_space}) {symbol.value_type}")
 
 
-def calls(module: Module, function: Symbol) -> Iterator[tuple[str, str, list[str]]]:
-    """Yield each direct call's callee, the signature that it is called with, and its arguments."""
-    for call in _CALL.finditer(function.text):
-        arguments = bracketed(function.text, call.end() - 1)[0]
-        yield unquote(call[2]), _resolved(module, _spelled(call[1], tuple(arguments))), arguments
+def uses_of_declarations(module: Module) -> Iterator[tuple[str, str, str]]:
+    """Yield the user, the name and the signature for each call or variable that is not defined."""
+    declared = {s.name: s for s in module.symbols.values() if not s.is_defined}
+    for user in module.definitions():
+        for name in user.uses:
+            if name in declared and not declared[name].is_function:
+                yield user.name, name, signature(module, declared[name])
+        for call in _CALL.finditer(user.text):
+            if (name := unquote(call[2])) in declared and not name.startswith("llvm."):
+                arguments = tuple(bracketed(user.text, call.end() - 1)[0])
+                yield user.name, name, _resolved(module, _spelled(call[1], arguments))
+
+
+def agree(used_as: str, actual: str) -> bool:
+    """An array or struct may be declared incompletely, so only its address space has to match."""
+    if used_as.startswith("addrspace") and used_as.partition(" ")[2][0] in "[{<o":
+        return used_as.partition(" ")[0] == actual.partition(" ")[0]
+    return used_as == actual
 
 
 @lru_cache(4096)

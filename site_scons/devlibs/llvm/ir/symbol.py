@@ -58,6 +58,17 @@ class Symbol:
     def is_alias(self) -> bool:
         return not self.is_function and self._variable[2] in ("alias", "ifunc")
 
+    @property
+    def is_mutable(self) -> bool:
+        return not self.is_function and self._variable[2] == "global"
+
+    @property
+    def may_stay_undefined(self) -> bool:
+        """Intrinsics, weak references and local memory that is sized at launch."""
+        if self.name.startswith("llvm.") or self.linkage == "extern_weak":
+            return True
+        return not self.is_function and self.address_space == 3 and self.value_type[:3] == "[0 "
+
     @cached_property
     def references(self) -> list[str]:
         return references_in(self.text)
@@ -115,15 +126,19 @@ class Symbol:
         words = "".join(
             f"{word} " for word in (linkage, visibility) if word not in ("", "external")
         )
-        edited = Symbol(self._opening[1] + words + self.text[self._opening.end() :])
-        if "references" in self.__dict__:
-            edited.references = self.references
-        return edited
+        return self._using_the_same(self._opening[1] + words + self.text[self._opening.end() :])
 
     def with_group(self, group: str) -> "Symbol":
         found = self._header[1]
         start = found.start(1) if found[1] else found.end()
-        return Symbol(f"{self.text[:start]} {group}{self.text[found.end() :]}")
+        return self._using_the_same(f"{self.text[:start]} {group}{self.text[found.end() :]}", group)
+
+    def _using_the_same(self, text: str, *also: str) -> "Symbol":
+        """An edit that need not be searched for references again."""
+        edited = Symbol(text)
+        if "references" in self.__dict__:
+            edited.references, edited.uses = [*self.references, *also], self.uses
+        return edited
 
     def declaration(self, name: str | None = None) -> "Symbol":
         """Declare this function or variable, or an alias of it called `name`."""

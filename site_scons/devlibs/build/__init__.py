@@ -1,0 +1,1 @@
+"""From a project to a folder of variants, in three stages: `shard`, `library` and `output`."""

@@ -1,0 +1,60 @@
+"""The `devlibs` command. Each subcommand is a module with `add_arguments` and `run`."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Collection
+from types import ModuleType
+
+from devlibs.errors import DevlibsError, describe
+from devlibs.version import __version__
+
+COMMANDS = {
+    "init": "start a new library project",
+    "build": "build a project's libraries, or ROCm's, for every variant",
+    "list": "list the built variants",
+    "select": "choose the variant for a processor and wave size",
+    "link": "link kernels against a variant",
+    "verify": "put every export of every variant through code generation",
+    "check": "find wrong pairings in any toolchain's output",
+    "schema": "print the JSON Schema of variants.yaml or library.yaml",
+}
+
+
+def _module(command: str) -> ModuleType:
+    return importlib.import_module(f"{__name__}.{command}")
+
+
+def parser(commands: Collection[str] = COMMANDS) -> argparse.ArgumentParser:
+    """The parser, with the arguments of just these commands: loading the rest takes time."""
+    top = argparse.ArgumentParser(
+        prog="devlibs",
+        description="Build GPU device libraries for each processor and wave size, and link them.",
+    )
+    top.add_argument("--version", action="version", version=f"devlibs {__version__}")
+    subparsers = top.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        if name in commands:
+            _module(name).add_arguments(
+                subparsers.add_parser(name, help=summary, description=summary)
+            )
+    return top
+
+
+def main() -> int:
+    named = [word for word in sys.argv[1:2] if word in COMMANDS]
+    arguments = parser(named or COMMANDS).parse_args()
+    try:
+        status: int = _module(arguments.command).run(arguments) or 0
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:  # As in `devlibs list | head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (DevlibsError, OSError) as error:
+        print(f"devlibs: {describe(error)}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("devlibs: interrupted", file=sys.stderr)
+        return 130

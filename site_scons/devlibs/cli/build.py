@@ -1,0 +1,94 @@
+"""devlibs build."""
+
+import argparse
+from pathlib import Path
+
+from devlibs.cli import options
+from devlibs.errors import ConfigError, counted
+from devlibs.targets.presets import PRESETS
+
+_CONFIG = "variants.yaml"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "project",
+        metavar="PROJECT",
+        nargs="?",
+        type=options.absolute,
+        help="a folder with variants.yaml and libs/ (default: this one, else the bundled project)",
+    )
+    add(
+        "--out",
+        metavar="DIR",
+        type=options.absolute,
+        help="where to write (default: dist, in PROJECT)",
+    )
+    options.add_targets(parser)
+    add("--preset", choices=PRESETS, help="build this matrix in place of the project's")
+    add(
+        "--from-rocm",
+        metavar="DIR",
+        type=options.absolute,
+        help="specialise an installed ROCm's bitcode",
+    )
+    options.add_llvm(parser)
+    options.add_clang(parser)
+    options.add_jobs(parser)
+    add(
+        "--build-dir",
+        metavar="DIR",
+        type=options.absolute,
+        help="for intermediate files (default: OUT.build)",
+    )
+    add(
+        "--cache",
+        metavar="DIR",
+        type=options.absolute,
+        help="an SCons cache, shared between checkouts",
+    )
+    add(
+        "--compile-commands", action="store_true", help="write compile_commands.json in the project"
+    )
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from devlibs.build.plan import Request, plan
+    from devlibs.llvm import workers
+    from devlibs.llvm.toolchain import Toolchain
+    from devlibs.progress import Progress
+    from devlibs.tool import script
+
+    config = _config(arguments)
+    home = config.parent if config else Path.cwd()
+    request = Request(
+        arguments.out or home / "dist",
+        config,
+        arguments.targets,
+        arguments.preset,
+        arguments.from_rocm,
+        Toolchain(arguments.llvm, arguments.clang),
+        arguments.build_dir,
+    )
+    planned = plan(request, progress := Progress())
+    database = home / "compile_commands.json" if arguments.compile_commands else None
+    try:
+        script.build(planned, arguments.jobs or workers.all_cores(), arguments.cache, database)
+    finally:
+        progress.close()
+    if not progress.is_concluded:
+        variants = counted(len(planned.variants), "variant")
+        print(f"nothing to do: {planned.out} is up to date ({variants})")
+
+
+def _config(arguments: argparse.Namespace) -> Path | None:
+    project: Path | None = arguments.project
+    if project:
+        return project if project.is_file() else project / _CONFIG
+    if arguments.from_rocm:
+        return None
+    if Path("variants.yml").exists() and not Path(_CONFIG).exists():
+        raise ConfigError(f"variants.yml would be ignored; name it {_CONFIG}")
+    is_project = Path(_CONFIG).exists() or any(Path().glob("libs/*/library.y*ml"))
+    return Path.cwd() / _CONFIG if is_project else None

@@ -1,0 +1,67 @@
+"""Options that several commands share."""
+
+import argparse
+from pathlib import Path
+
+
+def absolute(text: str) -> Path:
+    return Path(text).expanduser().absolute()
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def add_dist(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--dist",
+        metavar="DIR",
+        help="the build to read (default: DEVLIBS_PATH, else the install prefixes)",
+    )
+
+
+def add_request(parser: argparse.ArgumentParser, required: bool) -> None:
+    parser.add_argument(
+        "--mcpu",
+        "-mcpu",
+        metavar="ID",
+        required=required,
+        help="a target ID, as gfx1100 or gfx90a:xnack+",
+    )
+    parser.add_argument("--wave", metavar="N", help="the wave size: 32 or 64")
+    parser.add_argument(
+        "--mattr", "-mattr", metavar="FEATURES", help="LLVM features, as +wavefrontsize64,-xnack"
+    )
+
+
+def add_targets(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--target",
+        metavar="ID",
+        dest="targets",
+        action="extend",
+        type=lambda text: text.replace(",", " ").split() or [text],
+        default=[],
+        help="only this processor, in each of its wave sizes; may be repeated",
+    )
+
+
+def add_llvm(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--llvm",
+        metavar="PREFIX",
+        type=absolute,
+        help="use this LLVM installation (19 to 23) in place of llvmlite",
+    )
+
+
+def add_clang(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--clang", metavar="PROGRAM", help="the compiler for source files")
+
+
+def add_jobs(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-j", "--jobs", metavar="N", type=positive, help="jobs at once (default: all cores)"
+    )

@@ -1,0 +1,1 @@
+"""variants.yaml and library.yaml."""

@@ -1,0 +1,132 @@
+"""A YAML file as a tree of values that each know their line."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from devlibs.errors import ConfigError, DevlibsError, InputError
+from devlibs.files import read_input
+
+MAX_BYTES = 256 * 2**10
+MAX_VALUES = 100_000  # once aliases are expanded
+_MAX_MERGE_DEPTH = 32
+
+
+@dataclass
+class _Document:
+    path: Path
+    values_read: int = 0
+
+
+@dataclass(frozen=True)
+class Value:
+    """Scalars stay text until a field reads them, so YAML's guesses about types never matter."""
+
+    _document: _Document
+    _node: yaml.Node
+
+    def __post_init__(self) -> None:
+        self._document.values_read += 1
+        if self._document.values_read > MAX_VALUES:
+            raise self.error(f"its aliases expand past the limit of {MAX_VALUES:,} values")
+
+    @property
+    def place(self) -> str:
+        return f"{self._document.path}:{self._node.start_mark.line + 1}"
+
+    def error(self, cause: str) -> ConfigError:
+        return ConfigError(f"{self.place}: {cause}")
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Give this value's line to a refusal raised inside."""
+        try:
+            yield
+        except ConfigError:
+            raise
+        except DevlibsError as error:
+            raise self.error(str(error)) from None
+
+    @property
+    def is_empty(self) -> bool:
+        return self._node.tag == "tag:yaml.org,2002:null"
+
+    @property
+    def is_list(self) -> bool:
+        return isinstance(self._node, yaml.SequenceNode)
+
+    @property
+    def is_mapping(self) -> bool:
+        return isinstance(self._node, yaml.MappingNode)
+
+    def text(self) -> str:
+        if self.is_list or self.is_mapping or self.is_empty:
+            found = "a list" if self.is_list else "a mapping" if self.is_mapping else "nothing"
+            raise self.error(f"expected a single value, found {found}")
+        if "\0" in self._node.value:
+            raise self.error("a value cannot hold a NUL character")
+        return str(self._node.value).strip()
+
+    def items(self) -> list["Value"]:
+        """A single value counts as a list of one."""
+        if self.is_list:
+            return [Value(self._document, node) for node in self._node.value]
+        return [] if self.is_empty else [self]
+
+    def entries(self, depth: int = 0) -> list[tuple["Value", "Value"]]:
+        if self.is_empty:
+            return []
+        if not self.is_mapping:
+            raise self.error(
+                "expected `key: value` lines here (is there a space after each colon?)"
+            )
+        if depth > _MAX_MERGE_DEPTH:
+            raise self.error("`<<` merges this mapping into itself, or nests too deeply")
+        own: dict[str, tuple[Value, Value]] = {}
+        merged: dict[str, tuple[Value, Value]] = {}
+        for key, value in (map(self._child, pair) for pair in self._node.value):
+            if key.text() == "<<":
+                for other in reversed(value.items()):
+                    merged |= {k.text(): (k, v) for k, v in other.entries(depth + 1)}
+            elif key.text() in own:
+                raise key.error(f"{key.text()} is given twice; first at {own[key.text()][0].place}")
+            else:
+                own[key.text()] = key, value
+        return list((merged | own).values())
+
+    def _child(self, node: yaml.Node) -> "Value":
+        return Value(self._document, node)
+
+
+def load(path: Path) -> Value:
+    try:
+        data = read_input(path, MAX_BYTES)
+        root = yaml.compose(data, yaml.SafeLoader)
+    except InputError as error:
+        raise ConfigError(str(error)) from None
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        raise ConfigError(f"{path}:{mark.line + 1 if mark else 1}: {_cause(error)}") from None
+    except yaml.reader.ReaderError as error:
+        line = data.count(b"\n", 0, error.position) + 1
+        raise ConfigError(
+            f"{path}:{line}: this is not UTF-8 text; save the file as UTF-8"
+        ) from None
+    except RecursionError:
+        raise ConfigError(f"{path}:1: its brackets nest too deeply") from None
+    if root is None:
+        raise ConfigError(f"{path}:1: the file is empty")
+    return Value(_Document(path), root)
+
+
+def _cause(error: yaml.MarkedYAMLError) -> str:
+    said = ", ".join(filter(None, (error.context, error.problem)))
+    if "'\\t'" in said:
+        return "YAML does not allow a tab here; use spaces"
+    if re.search(r"scanning an alias|undefined alias", said):
+        return f"{said}; a pattern that starts with * needs quotes"
+    return said

@@ -1,0 +1,194 @@
+"""variants.yaml, and the libraries beside it."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+from typing import Any
+
+from devlibs import selection
+from devlibs.config import document, fields, library
+from devlibs.config.document import Value
+from devlibs.config.fields import BOOLEAN, TEXT, Field, integer, list_of, located, mapping, record
+from devlibs.config.library import Library
+from devlibs.config.selectors import Control, controls_field
+from devlibs.errors import ConfigError, suggestion
+from devlibs.llvm.engine import Tuning
+from devlibs.llvm.pipeline import POINTS, FileFunction, Pipeline, parse_extension
+from devlibs.llvm.stamp import MAX_CPU_LENGTH
+from devlibs.targets import PROCESSORS, Processor, Variant, parse_target_id, parse_wave
+from devlibs.targets.controls import Options
+from devlibs.targets.features import PINS
+from devlibs.targets.processors import isa_version_of
+
+NAME = "variants.yaml"
+MAX_VARIANTS = 1024
+
+
+@dataclass(frozen=True)
+class Project:
+    variants: list[Variant]
+    libraries: list[Library]  # in link order: each before those that it needs
+    processors: Mapping[str, Processor]
+    controls: dict[str, Control] = field(default_factory=dict)
+    options: Options = Options()  # noqa: RUF009
+    pipeline: Pipeline = field(default_factory=Pipeline)
+
+
+def bundled_config() -> Path:
+    """The variants.yaml that came with devlibs: in the wheel, or at the top of a checkout."""
+    package = Path(__file__).resolve().parents[1]
+    return next(p for p in (package / "bundled" / NAME, package.parents[1] / NAME) if p.exists())
+
+
+def _waves(value: Value) -> list[int] | None:
+    """None stands for every size that the processor has."""
+    words = [
+        w for item in value.items() for w in re.findall(r"(?i)(?:wave\s*)?[^\s,]+", item.text())
+    ]
+    if not words:
+        raise value.error("give the wave sizes to build: [32], [64], [32, 64] or all")
+    with value.blamed():
+        return (
+            None
+            if [w.lower() for w in words] == ["all"]
+            else [*dict.fromkeys(map(parse_wave, words))]
+        )
+
+
+_WAVE = {"enum": [32, 64, "32", "64", "wave32", "wave64", "all"]}
+_WAVES = Field(_waves, list_of(Field(_waves, _WAVE)).schema)
+_PROCESSOR_NAME = fields.scalar(lambda text: parse_target_id(text)[0])
+_DESCRIPTIONS = mapping(
+    located(TEXT),
+    record(
+        {
+            "like": _PROCESSOR_NAME.described("A known processor whose instructions it has."),
+            "isa_version": integer(1, 2**31 - 1).described("Default: read from its name."),
+            "waves": _WAVES.described("Its wave sizes, the default first. Default: as `like`."),
+            "features": list_of(located(TEXT)).described("Of sramecc, xnack. Default: as `like`."),
+            "family": TEXT.described("The generic family whose code it runs. Default: none."),
+        },
+        required=("like",),
+    ),
+).described("Processors that the LLVM in use knows and devlibs does not.")
+_OPTIONS = record(
+    {name: integer(4, 6) if name == "code_object_version" else BOOLEAN for name in Options._fields}
+).described("Link-time options to pin into every variant.")
+_SWITCHES = {"opt": integer(0, 3), "inline_threshold": integer(0, 2**31 - 1)}
+_PIPELINE = record(
+    {name: _SWITCHES.get(name, BOOLEAN) for name in Tuning._fields}
+    | {point: list_of(located(fields.scalar(parse_extension))) for point in POINTS}
+).described("How the libraries are optimised, and passes to add at the extension points.")
+
+
+def definition(processors: Mapping[str, Processor]) -> Field[dict[str, Any]]:
+    target = fields.scalar(lambda text: parse_target_id(text, processors))
+    return record(
+        {
+            "format": fields.FORMAT_NUMBER,
+            "targets": located(mapping(target, located(_WAVES))).described(
+                "Each target ID, and the wave sizes to build it in."
+            ),
+            "processors": _DESCRIPTIONS,
+            "controls": controls_field(processors.values()),
+            "options": located(_OPTIONS),
+            "pipeline": _PIPELINE,
+        },
+        required=("targets",),
+    )
+
+
+def load(path: Path, libraries: Collection[Library] | None = None) -> Project:
+    """Read a project, with the libraries in libs/ beside the file unless others are given."""
+    root = document.load(path)
+    processors = dict(PROCESSORS)
+    for key, value in root.entries():
+        if key.text() == "processors":
+            described = (
+                _described(*name, **given) for name, given in _DESCRIPTIONS.read(value).items()
+            )
+            processors |= {processor.name: processor for processor in described}
+    given = definition(processors).read(root)
+    if libraries is None:
+        libraries = _libraries_in(path.parent / "libs", processors.values())
+    return Project(
+        _matrix(*given["targets"]),
+        _link_order(libraries),
+        processors,
+        given.get("controls", {}),
+        Options(**given["options"][0]) if "options" in given else Options(),
+        _pipeline(given.get("pipeline", {}), path.parent),
+    )
+
+
+def _described(name: str, key: Value, like: Processor, **given: Any) -> Processor:
+    name = name.lower()
+    if not re.fullmatch(rf"(?=gfx|sm_)[a-z0-9_-]{{4,{MAX_CPU_LENGTH}}}", name):
+        raise key.error(f"{name!r} is not a processor's name, such as gfx1310 or sm_130")
+    for feature, value in given.get("features", ()):
+        if feature not in PINS:
+            raise value.error(f"a target ID has no feature {feature}; it has {' and '.join(PINS)}")
+    features = sorted(f for f, _ in given["features"]) if "features" in given else like.id_features
+    version = given.get("isa_version") or isa_version_of(name) or like.isa_version
+    waves = tuple(given.get("waves") or like.waves)
+    family = given.get("family", "").lower() or None
+    return Processor(name, like.triple, version, waves, tuple(features), family, like.name)
+
+
+def _matrix(targets: dict[Any, tuple[list[int] | None, Value]], place: Value) -> list[Variant]:
+    variants = []
+    for (processor, pins), (waves, value) in targets.items():
+        with value.blamed():
+            variants += [
+                Variant(processor, wave, pins).checked() for wave in waves or processor.waves
+            ]
+    if not 0 < len(variants) <= MAX_VARIANTS:
+        raise place.error(
+            f"the matrix has {len(variants)} variants; it may have 1 to {MAX_VARIANTS}"
+        )
+    with place.blamed():
+        selection.refuse_ties(variants)
+    return sorted(variants, key=lambda variant: variant.order)
+
+
+def _pipeline(given: dict[str, Any], folder: Path) -> Pipeline:
+    extensions = {}
+    for point in filter(given.__contains__, POINTS):
+        extensions[point] = [_beside(folder, *entry) for entry in given[point]]
+    return Pipeline(Tuning(**{k: v for k, v in given.items() if k not in POINTS}), extensions)
+
+
+def _beside(folder: Path, extension: Any, value: Value) -> Any:
+    if not isinstance(extension, FileFunction):
+        return extension
+    if not (folder / extension.path).is_file():
+        raise value.error(f"{extension.path} is not a file in {folder}")
+    return FileFunction(str((folder / extension.path).absolute()), extension.name)
+
+
+def _libraries_in(folder: Path, processors: Collection[Processor]) -> list[Library]:
+    for misnamed in folder.glob("*/library.yml"):
+        if not misnamed.with_name(library.NAME).exists():
+            raise ConfigError(f"{misnamed} would be ignored; name it {library.NAME}")
+    if paths := sorted(folder.glob(f"[!.]*/{library.NAME}")):
+        return [library.load(path, processors) for path in paths]
+    raise ConfigError(f"found no library: nothing matches {folder}/*/{library.NAME}")
+
+
+def _link_order(libraries: Collection[Library]) -> list[Library]:
+    by_name = {each.name: each for each in sorted(libraries, key=lambda each: each.name)}
+    for each in libraries:
+        for name, place in each.needs.items():
+            if name not in by_name:
+                raise ConfigError(f"{place}: there is no library {name}{suggestion(name, by_name)}")
+    users = {name: [u.name for u in by_name.values() if name in u.needs] for name in by_name}
+    try:
+        return [by_name[name] for name in TopologicalSorter(users).static_order()]
+    except CycleError as error:
+        cycle = error.args[1]
+        place = by_name[cycle[0]].needs[cycle[1]]
+        raise ConfigError(
+            f"{place}: these libraries need each other in a cycle: {' -> '.join(cycle)}"
+        ) from None

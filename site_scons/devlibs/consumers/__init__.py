@@ -1,0 +1,1 @@
+"""What other toolchains need in order to use the variants unchanged."""

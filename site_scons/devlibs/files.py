@@ -1,0 +1,54 @@
+"""Reading and writing whole files safely."""
+
+import hashlib
+import os
+import stat
+import threading
+from pathlib import Path
+
+from devlibs.errors import InputError
+
+MAX_INPUT_BYTES = 256 * 2**20
+
+
+def read_input(path: Path, limit: int = MAX_INPUT_BYTES) -> bytes:
+    """Read a user's file, unless it is past the limit."""
+    try:
+        with path.open("rb") as file:
+            status = os.fstat(file.fileno())
+            # A pipe or device has no size to go by.
+            size = status.st_size if stat.S_ISREG(status.st_mode) else None
+            data = b"" if size and size > limit else file.read(size or limit + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if max(size or 0, len(data)) > limit:
+        amount = f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"
+        raise InputError(f"{path} is larger than the limit of {amount}")
+    return data
+
+
+def write_atomically(path: Path, data: bytes, scratch: Path | None = None) -> None:
+    """Write then rename, so that a reader sees the old file or the new one."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = (scratch or path.parent) / f".{os.getpid()}-{threading.get_ident()}.partial"
+    try:
+        partial.write_bytes(data)
+        partial.replace(path)
+    except OSError as error:
+        partial.unlink(missing_ok=True)
+        raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+def remove_with_empty_parents(path: Path, root: Path) -> None:
+    """Remove a file, then each folder below `root` that this leaves empty."""
+    path.unlink(missing_ok=True)
+    for folder in path.parents:
+        if folder == root or folder.is_symlink() or not folder.is_dir() or any(folder.iterdir()):
+            break
+        folder.rmdir()
+
+
+def digest(data: bytes | memoryview | str) -> str:
+    """The SHA-256 of the data, in hexadecimal."""
+    raw = data.encode(errors="surrogateescape") if isinstance(data, str) else data
+    return hashlib.sha256(raw).hexdigest()

@@ -1,0 +1,1 @@
+"""Looking into finished code: ours (`verify`) and anyone's (`check`)."""

@@ -1,0 +1,29 @@
+"""One link, as it is sent to a worker."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from devlibs.llvm.pipeline import Pipeline
+from devlibs.llvm.toolchain import Toolchain
+from devlibs.targets.controls import Options
+
+
+class Input(NamedTuple):
+    name: str  # for messages
+    content: bytes | str | Path
+
+
+class Job(NamedTuple):
+    roots: tuple[Path, ...]
+    toolchain: Toolchain
+    inputs: Sequence[Input]
+    mcpu: str | None
+    wave: int | str | None
+    mattr: str | None
+    options: Options
+    pipeline: Pipeline
+    emit: str | None
+    atomic_optimizer: str
+    flags: Sequence[str]  # for the inputs that are source files
+    is_observed: bool

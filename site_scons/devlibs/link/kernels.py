@@ -1,0 +1,58 @@
+"""Reading the inputs of a link."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from devlibs.catalogue import Selection
+from devlibs.errors import InputError, LinkError, about
+from devlibs.files import read_input
+from devlibs.link.job import Input, Job
+from devlibs.llvm import archive, clang
+from devlibs.llvm.clang import FrontEnd
+from devlibs.llvm.engine import Engine
+from devlibs.llvm.ir import targeting
+from devlibs.llvm.ir.module import Module
+
+_expand = lru_cache(64)(FrontEnd.expand)
+
+
+class Kernel(NamedTuple):
+    """One input, held by LLVM and as text."""
+
+    name: str
+    code: Engine
+    module: Module
+
+
+def is_source(given: Input) -> bool:
+    return isinstance(given.content, Path) and given.content.suffix in clang.LANGUAGES
+
+
+def read(given: Input, job: Job) -> Kernel:
+    data = read_input(given.content) if isinstance(given.content, Path) else given.content
+    with about(given.name):
+        if not data or (isinstance(data, bytes) and archive.is_archive(data)):
+            raise InputError("is an archive, not a kernel" if data else "is empty")
+        code = job.toolchain.load_input(data)
+        module = Module.parse(code.text())
+        targeting.checked_triple(module)
+        # clang 23 leaves out the default wave size. Hand-made IR that does so has not chosen one.
+        if "llvm.ident" in module.named_metadata:
+            targeting.claim_explicitly(module)
+    return Kernel(given.name, code, module)
+
+
+def compiled(given: Input, job: Job, selection: Selection) -> Kernel:
+    path, variant = given.content, selection.request
+    assert isinstance(path, Path)
+    read_input(path)  # For the same refusals as any other input.
+    level = job.pipeline.tuning.opt if job.pipeline.tuning else 0
+    flags = [f"-O{level}", f"-I{selection.manifest.root}/include", *clang.OPEN_VERSION, *job.flags]
+    language = clang.LANGUAGES[path.suffix]
+    driver = clang.driver_command(job.toolchain.compiler(), language, variant.triple, flags)
+    front_end = _expand(tuple(driver), Path.cwd()).for_variant(variant)
+    ((bitcode, diagnostics),) = front_end.compile([clang.as_argument(str(path))])
+    if not bitcode:
+        raise LinkError(f"{given.name} does not compile for {variant}:\n{diagnostics}")
+    return read(Input(given.name, bitcode), job)

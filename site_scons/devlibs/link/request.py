@@ -1,0 +1,119 @@
+"""Turning a caller's arguments into a job, and seeing it through in a worker."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from devlibs.errors import InputError, LLVMError, suggestion
+from devlibs.files import MAX_INPUT_BYTES
+from devlibs.link.job import Input, Job
+from devlibs.llvm import worker, workers
+from devlibs.llvm.pipeline import Extension, name_of, parse_extension
+
+SUFFIXES = {"hsaco": ".hsaco", "object": ".o", "asm": ".s", "bitcode": ".bc", "ir": ".ll"}
+OUTPUTS = tuple(SUFFIXES)
+StageObserver = Callable[[str, str], object]
+
+
+def output_for(path: str) -> Any:
+    """The kind of output that a file's name asks for, if any."""
+    kinds = {suffix: kind for kind, suffix in SUFFIXES.items()} | {".ptx": "asm"}
+    return kinds.get(os.path.splitext(path)[1])
+
+
+def inputs(kernels: Any) -> list[Input]:
+    listed = kernels if isinstance(kernels, list | tuple) else [kernels]
+    if not listed:
+        raise InputError("there is no kernel to link")
+    return [
+        _input(k, "the kernel" if len(listed) == 1 else f"kernel {n}")
+        for n, k in enumerate(listed, 1)
+    ]
+
+
+def _input(kernel: Any, name: str) -> Input:
+    is_ir = isinstance(kernel, str) and ("\n" in kernel or "define " in kernel or not kernel)
+    if isinstance(kernel, os.PathLike | str) and not is_ir:
+        return Input(os.fspath(kernel), Path(kernel))
+    content: bytes | str
+    if isinstance(kernel, bytes | bytearray | memoryview):
+        content = bytes(kernel)
+    elif hasattr(kernel, "as_bitcode"):  # llvmlite.binding.ModuleRef
+        content = kernel.as_bitcode()
+    elif is_ir or hasattr(kernel, "get_identified_types"):  # llvmlite.ir.Module
+        content = str(kernel).removeprefix("\ufeff")
+    else:
+        kinds = "bytes, IR text, a path or an llvmlite module"
+        raise InputError(f"{name} is of type {type(kernel).__name__}, not {kinds}")
+    if len(content) > MAX_INPUT_BYTES:
+        raise InputError(f"{name} is larger than the limit of {MAX_INPUT_BYTES >> 20} MiB")
+    return Input(name, content)
+
+
+def choice(what: str, value: str, known: Sequence[str]) -> str:
+    if value not in known:
+        hint = suggestion(str(value), known) or f"; choose from {', '.join(known)}"
+        raise InputError(f"unknown {what} {value}{hint}")
+    return value
+
+
+@dataclass(frozen=True)
+class _CallersFunction:
+    """Stands in the worker for a function that stays in the caller's process."""
+
+    number: int
+    name: str
+
+    def __call__(self, ir: str) -> str | None:
+        edited: str | None = worker.ask("extension", self.number, ir)
+        return edited
+
+
+class Callbacks:
+    """The caller's functions, which the worker calls through its pipe."""
+
+    def __init__(self, on_stage: StageObserver | None) -> None:
+        self._on_stage = on_stage
+        self._functions: list[Callable[[str], str | None]] = []
+
+    def sendable(
+        self, extensions: Mapping[str, Extension | Sequence[Extension]]
+    ) -> dict[str, list[Extension]]:
+        return {
+            point: [
+                self._stand_in(e)
+                for e in ([added] if isinstance(added, str) or callable(added) else added)
+            ]
+            for point, added in extensions.items()
+        }
+
+    def _stand_in(self, extension: Extension) -> Extension:
+        extension = parse_extension(extension) if isinstance(extension, str) else extension
+        if isinstance(extension, str):
+            return extension
+        self._functions.append(extension)
+        return _CallersFunction(len(self._functions) - 1, name_of(extension))
+
+    def run(self, job: Job) -> bytes:
+        try:
+            return workers.run_answering(self._answer, _link, job)
+        except LLVMError as error:
+            names = [given.name for given in job.inputs]
+            if str(error).startswith(tuple(names)):
+                raise
+            raise LLVMError(f"{', '.join(names)}: {error}") from None
+
+    def _answer(self, kind: str, which: Any, ir: str) -> object:
+        if kind == "extension":
+            return self._functions[which](ir)
+        assert self._on_stage
+        self._on_stage(which, ir)
+        return None
+
+
+def _link(job: Job) -> bytes:
+    from devlibs.link.linker import link  # Only the worker needs it.
+
+    return link(job)

@@ -1,0 +1,133 @@
+"""The little of LLVM's bitstream container that devlibs reads for itself.
+
+The format is in "LLVM Bitcode File Format". Bits are held as text, lowest first.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from devlibs.errors import InputError
+
+MAGIC = b"BC\xc0\xde"
+_WRAPPER_MAGIC = b"\xde\xc0\x17\x0b"
+END_BLOCK, ENTER_BLOCK, DEFINE_ABBREVIATION, PLAIN_RECORD = range(4)
+_MODULE, _ATTRIBUTE_GROUPS, _IDENTIFICATION = 8, 10, 13
+_CHAR6 = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._"
+
+
+class Block(NamedTuple):
+    kind: int
+    width: int  # of the code that opens each entry
+    start: int  # in bytes
+    end: int
+
+
+def to_bits(data: bytes) -> str:
+    return f"{int.from_bytes(data, 'little'):0{len(data) * 8}b}"[::-1] if data else ""
+
+
+def to_bytes(bits: str, size: int) -> bytes:
+    return int(bits[::-1], 2).to_bytes(size, "little")
+
+
+def fixed(value: int, width: int) -> str:
+    return f"{value:0{width}b}"[::-1]
+
+
+def vbr6(value: int) -> str:
+    return fixed(value, 6) if value < 32 else fixed(value & 31 | 32, 6) + vbr6(value >> 5)
+
+
+class Reader:
+    def __init__(self, data: bytes) -> None:
+        self.bits = to_bits(data)
+        self.position = 0
+
+    def fixed(self, width: int) -> int:
+        chunk = self.bits[self.position : self.position + width]
+        if not 0 < width == len(chunk):
+            raise InputError("damaged bitcode: a record is cut short")
+        self.position += width
+        return int(chunk[::-1], 2)
+
+    def vbr(self, width: int) -> int:
+        value = shift = 0
+        while True:
+            value |= self.fixed(width - 1) << shift
+            shift += width - 1
+            if not self.fixed(1):
+                return value
+
+    def plain_record(self) -> list[int]:
+        """Read the operands of an unabbreviated record."""
+        self.vbr(6)
+        return [self.vbr(6) for _ in range(self.vbr(6))]
+
+
+def is_bitcode(data: bytes) -> bool:
+    return data.startswith((MAGIC, _WRAPPER_MAGIC))
+
+
+def _next_block(data: bytes, start: int, width: int, after_version: bool = False) -> Block | None:
+    """Read a block's header, if a block is what comes next."""
+    reader = Reader(data[start : start + 12])
+    if after_version:
+        reader.fixed(width)
+        reader.plain_record()
+    if reader.fixed(width) != ENTER_BLOCK:
+        return None
+    kind, inner_width = reader.vbr(8), reader.vbr(4)
+    body = start + (reader.position + 31) // 32 * 4 + 4
+    end = body + 4 * int.from_bytes(data[body - 4 : body], "little")
+    if end > len(data):
+        raise InputError("damaged bitcode: the file is cut short")
+    return Block(kind, inner_width, body, end)
+
+
+def split(stream: bytes) -> Iterator[bytes]:
+    """Separate bitcode files that were written one after another."""
+    start = 0
+    while start < len(stream):
+        end = start + len(MAGIC)
+        while end < len(stream) and not stream.startswith(MAGIC, end):
+            block = _next_block(stream, end, 2)
+            end = block.end if block else len(stream)
+        yield stream[start:end]
+        start = end
+
+
+def producer_major(data: bytes) -> int:
+    """Return the major version of the LLVM that wrote the bitcode, or 0 if it does not say."""
+    if not data.startswith(MAGIC):
+        return 0
+    block = _next_block(data, len(MAGIC), 2)
+    if not block or block.kind != _IDENTIFICATION:
+        return 0
+    reader = Reader(data[block.start : min(block.end, block.start + 256)])
+    while (entry := reader.fixed(block.width)) == DEFINE_ABBREVIATION:
+        for _ in range(reader.vbr(5)):
+            if reader.fixed(1):  # A literal.
+                reader.vbr(8)
+            elif reader.fixed(3) in (1, 2):  # A field with a width.
+                reader.vbr(5)
+    if entry == PLAIN_RECORD:
+        producer = "".join(chr(code & 127) for code in reader.plain_record())
+    else:
+        producer = "".join(_CHAR6[reader.fixed(6)] for _ in range(reader.vbr(6)))
+    version = re.match(r"LLVM(\d{1,3})\.", producer)
+    return int(version[1]) if version else 0
+
+
+def attribute_groups(data: bytes, start: int = 0) -> Block | None:
+    """Find the attribute group block of the bitcode that LLVM wrote at `start`."""
+    module = _next_block(data, start + len(MAGIC), 2)
+    while module and module.kind != _MODULE:
+        module = _next_block(data, module.end, 2)
+    if not module:
+        raise InputError("damaged bitcode: it holds no module")
+    # LLVM writes the block before any record of the module but its version.
+    block = _next_block(data, module.start, module.width, after_version=True)
+    while block and block.kind != _ATTRIBUTE_GROUPS:
+        block = _next_block(data, block.end, module.width)
+    return block

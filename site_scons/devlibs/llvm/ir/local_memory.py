@@ -1,0 +1,54 @@
+"""Turning each call that allocates local memory into a variable of its own."""
+
+import re
+
+from devlibs.errors import InputError
+from devlibs.llvm.ir.module import Module
+from devlibs.llvm.ir.questions import users
+from devlibs.llvm.ir.symbol import Symbol
+from devlibs.llvm.ir.syntax import NAME, bracketed, quote, split_at_type, type_at
+
+ALLOCATORS = ("dl_local_alloc", "__sycl_allocateLocalMemory")
+_CALL = re.compile(
+    rf"^  (%{NAME}) = (?:\w*tail )?call ([^@\n]*)@({'|'.join(ALLOCATORS)})(\(.*)$", re.M
+)
+
+
+def lower_allocations(ir: str) -> str:
+    """An `optimizer-early` extension. Always-inline wrappers are left for their callers' turn."""
+    module = Module.parse(ir)
+    for allocator in ALLOCATORS:
+        if allocator in module.symbols and not module.symbols[allocator].is_defined:
+            for function in users(module, allocator):
+                if function.is_function and "alwaysinline" not in module.attributes(function):
+                    _lower_in(module, function)
+    return str(module)
+
+
+def _lower_in(module: Module, function: Symbol) -> None:
+    def variable(call: re.Match[str]) -> str:
+        result, returned, allocator, rest = call.groups()
+        numbers = [argument.split()[-1] for argument in bracketed(rest, 0)[0]]
+        if len(numbers) != 2 or not all(number.isdigit() for number in numbers):
+            raise InputError(
+                f"{function.name} calls {allocator} with a size or alignment that is not a "
+                "constant; local memory is laid out at compile time, so pass constants, "
+                "directly or through always_inline functions"
+            )
+        size, align = map(int, numbers)
+        if align.bit_count() != 1:
+            raise InputError(
+                f"{function.name} calls {allocator} with alignment {align}, not a power of 2"
+            )
+        number = len(module.symbols)
+        while (name := f"{function.name}.local.{number}") in module.symbols:
+            number += 1
+        spelled = f"@{quote(name)}"
+        module.add(
+            Symbol(f"{spelled} = internal addrspace(3) global [{size} x i8] poison, align {align}")
+        )
+        pointer = type_at(split_at_type(returned)[1])
+        cast = "bitcast" if pointer == "ptr addrspace(3)" else "addrspacecast"
+        return f"  {result} = {cast} ptr addrspace(3) {spelled} to {pointer}"
+
+    module.add(Symbol(_CALL.sub(variable, function.text)))

@@ -1,0 +1,78 @@
+"""The form in which library code is shipped."""
+
+import re
+
+from devlibs.llvm.ir import targeting
+from devlibs.llvm.ir.module import Module
+from devlibs.llvm.ir.syntax import Attributes, quote, replace_names, unquote
+from devlibs.llvm.stamp import GUARD_FLAG, PLACEHOLDER
+from devlibs.targets import AMDGCN
+from devlibs.targets.controls import ABI_VERSION, OPTION_CONTROLS
+
+# What the optimiser inferred without knowing the processor or the code object version.
+_INFERRED = re.compile(r"amdgpu-(no-.*|agpr-alloc)")
+_WAVES_PER_EU_OF_NO_PROCESSOR = "4,10"
+# Linking piles these up, one copy for each file.
+_NOISE = ("llvm.errno.tbaa", "llvm.ident", "opencl.ocl.version", "opencl.spir.version")
+
+
+def remove_leftovers(module: Module) -> None:
+    """Remove what the compiler adds for a program, and a library has no use for."""
+    for name in _NOISE:
+        module.named_metadata.pop(name, None)
+    for symbol in module.definitions():
+        if symbol.linkage == "available_externally":
+            module.add(symbol.declaration())
+        elif symbol.name.startswith("__hip_cuid_"):
+            del module.symbols[symbol.name]
+
+
+def make_shippable(module: Module, code_object_version: int | None) -> None:
+    """Stamp the placeholder on every function, and let linkers take just what they need."""
+    for symbol in module.definitions():
+        if symbol.linkage in ("external", "weak_odr", "linkonce_odr"):
+            visibility = symbol.visibility or ("protected" if symbol.is_kernel else "hidden")
+            module.add(symbol.with_linkage("linkonce_odr", visibility))
+    module.edit_attributes(_stamp)
+    declared = (s for s in module.symbols.values() if s.is_function and not s.is_defined)
+    targeted = [symbol for symbol in declared if "target-cpu" in module.attributes(symbol)]
+    module.edit_attributes(targeting.forget_target, targeted)
+    guard(module, code_object_version)
+
+
+def guard(module: Module, code_object_version: int | None = None) -> None:
+    """Set the flags that make every LLVM linker refuse a wrong pairing."""
+    module.set_flag(GUARD_FLAG, f'!"{PLACEHOLDER.guard}"')
+    if code_object_version and module.triple == AMDGCN:
+        targeting.set_code_object_version(module, code_object_version)
+
+
+def _stamp(attributes: Attributes) -> None:
+    for key in [key for key in attributes if _INFERRED.fullmatch(key)]:
+        del attributes[key]
+    if attributes.get("amdgpu-waves-per-eu") == _WAVES_PER_EU_OF_NO_PROCESSOR:
+        del attributes["amdgpu-waves-per-eu"]
+    targeting.stamp(attributes, PLACEHOLDER.cpu, [PLACEHOLDER.features])
+
+
+def reopen_options(module: Module) -> None:
+    """Take back what the compiler of a prebuilt module chose for the link-time options."""
+    reads_arguments = "llvm.amdgcn.implicitarg.ptr" in module.symbols
+    if ABI_VERSION in module.symbols or not reads_arguments:
+        module.set_flag(targeting.CODE_OBJECT_FLAG, None)
+    for name in filter(module.symbols.__contains__, OPTION_CONTROLS.values()):
+        module.add(module.declaration(name))
+
+
+def plain_type_names(text: str) -> str:
+    """Undo the numbers that clang adds to a struct's name when an earlier file had one like it."""
+    names = [unquote(name) for name in re.findall(r"^%(.+?) = type ", text, re.M)]
+    renamed: dict[str, str] = {}
+    counts: dict[str, int] = {}
+    for name in filter(lambda name: "." in name, names):
+        stem = re.sub(r"(\.\d+)+$", "", name)
+        counts[stem] = count = counts.get(stem, 0) + 1
+        renamed[name] = stem if count == 1 else f"{stem}.{count}"
+    if all(quote(old) == quote(new) for old, new in renamed.items()):
+        return text
+    return replace_names(text, "%", lambda name: renamed.get(name, name))

@@ -1,0 +1,116 @@
+"""The Python API."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Protocol
+
+from devlibs import search
+from devlibs.catalogue import Catalogue, Selection
+
+if TYPE_CHECKING:
+    from devlibs.llvm.pipeline import Extension
+
+
+class _ParsedModule(Protocol):
+    def as_bitcode(self) -> bytes: ...
+
+
+class _BuiltModule(Protocol):
+    def get_identified_types(self) -> object: ...
+
+
+PathLike = str | os.PathLike[str]
+Kernel = bytes | PathLike | _ParsedModule | _BuiltModule
+Output = Literal["hsaco", "object", "asm", "bitcode", "ir"]
+
+
+class Multilib:
+    """Built variants: those in `dist`, else on DEVLIBS_PATH, else in the install prefixes.
+
+    `llvm` names an LLVM installation to link with in place of llvmlite, and `clang` the compiler
+    for kernels that are source files. Every method is safe from threads, and raises `DevlibsError`.
+    """
+
+    def __init__(
+        self,
+        dist: PathLike | None = None,
+        *,
+        llvm: PathLike | None = None,
+        clang: str | None = None,
+    ) -> None:
+        self.roots = tuple(search.roots(dist))
+        self._catalogue = Catalogue(self.roots)
+        self._llvm, self._clang = Path(llvm).absolute() if llvm else None, clang
+
+    def variants(self) -> list[Selection]:
+        return [Selection(found, found.variant) for found in self._catalogue.manifests()]
+
+    def select(
+        self,
+        mcpu: str,
+        wave: int | str | None = None,
+        mattr: str | None = None,
+        *,
+        llvm_version: int | None = None,
+    ) -> Selection:
+        """Choose the variant for a target ID, among those that LLVM `llvm_version` can read."""
+        return self._catalogue.select(self._catalogue.request(mcpu, wave, mattr), llvm_version)
+
+    def link(
+        self,
+        kernel: Kernel | Sequence[Kernel],
+        mcpu: str | None = None,
+        wave: int | str | None = None,
+        mattr: str | None = None,
+        *,
+        opt: int = 2,
+        emit: Output | None = None,
+        finite_only: bool | None = None,
+        unsafe_math: bool | None = None,
+        flush_denormals: bool | None = None,
+        rounded_sqrt: bool | None = None,
+        code_object_version: int | None = None,
+        loop_vectorize: bool | None = None,
+        slp_vectorize: bool | None = None,
+        interleave: bool | None = None,
+        unroll: bool | None = None,
+        inline_threshold: int | None = None,
+        atomic_optimizer: Literal["dpp", "iterative", "none"] = "iterative",
+        passes: str | None = None,
+        extensions: "Mapping[str, Extension | Sequence[Extension]] | None" = None,
+        flags: Sequence[str] = (),
+        on_stage: Callable[[str, str], object] | None = None,
+    ) -> bytes:
+        """Link one kernel, or several together. docs/linking.md describes each argument.
+
+        What is left None comes from the kernel, else from the processor or the safe default.
+        """
+        # Imported here so that selecting loads none of it.
+        from devlibs.link import request
+        from devlibs.link.job import Job
+        from devlibs.llvm.engine import ATOMIC_STRATEGIES, Tuning
+        from devlibs.llvm.pipeline import Pipeline
+        from devlibs.llvm.toolchain import Toolchain
+        from devlibs.targets.controls import Options
+
+        callbacks = request.Callbacks(on_stage)
+        added = callbacks.sendable(extensions or {})
+        if passes:
+            added.setdefault("optimizer-last", []).append(passes)
+        tuning = Tuning(opt, loop_vectorize, slp_vectorize, interleave, unroll, inline_threshold)
+        job = Job(
+            self.roots,
+            Toolchain(self._llvm, self._clang).checked(),
+            request.inputs(kernel),
+            mcpu,
+            wave,
+            mattr,
+            Options(finite_only, unsafe_math, flush_denormals, rounded_sqrt, code_object_version),
+            Pipeline(tuning, added),
+            emit and request.choice("output", emit, request.OUTPUTS),
+            request.choice("atomic optimizer", atomic_optimizer, list(ATOMIC_STRATEGIES)),
+            flags.split() if isinstance(flags, str) else list(flags),
+            on_stage is not None,
+        )
+        return callbacks.run(job)
