@@ -22,7 +22,7 @@ class _Document:
     values_read: int = 0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Value:
     """Scalars stay text until a field reads them, so YAML's guesses about types never matter."""
 

@@ -119,6 +119,7 @@ class FrontEnd(NamedTuple):
         program, cc1, *rest = self.arguments
         forced = [n for n, word in enumerate(rest) if word in ("-include", "-imacros")]
         plain = [word for n, word in enumerate(rest) if n not in forced and n - 1 not in forced]
+        plain.remove("-emit-llvm-bc")
         output = ("-emit-pch", "-o", precompiled, "-x", self.language, header)
         commands.output_of([program, cc1, *plain, *output], cwd=self.folder)
         rest = [word for word in rest if word != _DEFAULT_HEADER]
