@@ -1,0 +1,148 @@
+"""The wave library against NumPy. One launch tries many sets of active lanes, a wave for each."""
+
+import numpy as np
+import pytest
+
+from .reference import TYPES, assert_folds, fold_inputs, folds, operations, random_bits
+
+each_type = pytest.mark.parametrize("name", TYPES)
+each_suffix = pytest.mark.parametrize("suffix", ["", "_full"], ids=["any", "full"])
+
+
+def lane_masks(random, wave, suffix=""):
+    """Whole waves; for plain names also each single lane, row patterns and sparse sets."""
+    whole = np.ones((24, wave), bool)
+    if suffix:
+        return whole
+    lane = np.arange(wave)
+    patterns = [lane & bit == side for bit in (1, 2, 4, 8, 16, wave // 2) for side in (0, bit)]
+    row_ends_missing = [lane % 16 != 15, lane % 16 != 0]
+    sparse = random.random((24, wave)) < np.linspace(0.05, 0.95, 24)[:, None]
+    masks = np.vstack([whole[:4], np.eye(wave, dtype=bool), patterns, row_ends_missing, sparse])
+    return masks[masks.any(axis=1)]
+
+
+def run(device, kernel, dtype, row, active, *inputs):
+    """The kernel's results, having checked that inactive lanes wrote nothing."""
+    out = np.zeros((*active.shape, *row), dtype)
+    groups, lanes = active.shape
+    device.run("wave", kernel, out, active.astype(np.int8), *inputs, groups=groups, size=lanes)
+    assert not out[~active].any()
+    return out
+
+
+def as_mask(flags):
+    return (flags.astype(np.uint64) << np.arange(flags.shape[-1], dtype=np.uint64)).sum(axis=-1)
+
+
+def assert_same_bits(results, expected, active):
+    unsigned = f"u{results.itemsize}"
+    np.testing.assert_array_equal(results[active].view(unsigned), expected[active].view(unsigned))
+
+
+def test_lanes_and_votes(device, random):
+    active = np.tile(lane_masks(random, device.wave), (3, 1))
+    chance = np.repeat([0, 0.5, 1], len(active) // 3)[:, None]
+    truth = random.random(active.shape) < chance
+    predicate = (truth << random.integers(0, 32, active.shape)).astype(np.int32)
+    columns = [
+        device.wave,
+        np.arange(device.wave),
+        active.cumsum(axis=1) - active,
+        as_mask(truth & active)[:, None],
+        (truth & active).any(axis=1, keepdims=True),
+        (truth | ~active).all(axis=1, keepdims=True),
+    ]
+    expected = np.stack([np.uint64(column) for column in np.broadcast_arrays(*columns)], axis=-1)
+    assert_same_bits(run(device, "votes", np.uint64, [6], active, predicate), expected, active)
+
+
+@each_type
+def test_match_compares_every_bit(device, random, name):
+    active = lane_masks(random, device.wave)
+    unsigned = np.dtype(f"uint{name[1:]}")
+    top = 1 << (8 * unsigned.itemsize - 1)
+    # As floats: both zeros, two denormals and two NaNs.
+    values = random.choice(np.array([0, top, 1, top + 1, top - 1, top - 2], unsigned), active.shape)
+    values[0] = np.arange(device.wave)
+    peers = as_mask((values[:, :, None] == values[:, None, :]) & active[:, None, :])
+    assert_same_bits(run(device, f"match_{name}", np.uint64, [], active, values), peers, active)
+
+
+@each_type
+def test_broadcasts(device, random, name):
+    active = lane_masks(random, device.wave)
+    values = random_bits(random, TYPES[name], active.shape)
+    lane = np.array([random.choice(np.flatnonzero(mask)) for mask in active], np.uint32)
+    chosen = np.take_along_axis(values, np.stack([lane, active.argmax(axis=1)], axis=1), axis=1)
+    results = run(device, f"broadcasts_{name}", TYPES[name], [2], active, values, lane)
+    assert_same_bits(results, np.broadcast_to(chosen[:, None], results.shape), active)
+
+
+@each_type
+@each_suffix
+def test_shuffles(device, random, name, suffix):
+    wave = device.wave
+    masks = lane_masks(random, wave, suffix)
+    uniform = np.array([0, 1, 15, 16, 31, 32, 33, 63, 64, 2**31, 2**32 - 1])
+    active = np.vstack([masks, np.ones((len(uniform), wave), bool)])
+    operand = np.vstack([random.integers(0, wave + 8, masks.shape), np.tile(uniform, (wave, 1)).T])
+    values = random_bits(random, TYPES[name], active.shape)
+
+    lane = np.arange(wave)
+    source = np.stack([operand % wave, lane - operand, lane + operand, lane ^ operand], axis=-1)
+    group = np.arange(len(active))[:, None, None]
+    readable = (source >= 0) & (source < wave) & active[group, source % wave]
+    expected = values[group, np.where(readable, source, lane[:, None])]
+
+    kernel = f"shuffles_{name}{suffix}"
+    results = run(device, kernel, TYPES[name], [4], active, values, operand.astype(np.uint32))
+    assert_same_bits(results, expected, active)
+
+
+def run_folds(device, name, suffix, active, values):
+    return run(device, f"folds_{name}{suffix}", TYPES[name], [values.shape[-1], 3], active, values)
+
+
+@each_type
+@each_suffix
+def test_reductions_and_scans(device, random, name, suffix):
+    active = lane_masks(random, device.wave, suffix)
+    values = fold_inputs(random, TYPES[name], active.shape)
+    assert_folds(run_folds(device, name, suffix, active, values), values, active)
+
+
+@pytest.mark.parametrize("lanes", [1, 17, 31])
+def test_plain_names_work_in_a_partly_filled_wave(device, random, lanes):
+    active = np.ones((4, device.wave - 32 + lanes), bool)
+    values = fold_inputs(random, np.float32, active.shape)
+    assert_folds(run_folds(device, "f32", "", active, values), values, active)
+
+
+@pytest.mark.parametrize("name", ["f32", "f64"])
+def test_min_and_max_skip_nans_and_sums_keep_infinities(device, random, name):
+    active = lane_masks(random, device.wave)
+    values = fold_inputs(random, TYPES[name], active.shape)
+    special = (random.random(active.shape) < 0.3) & (active.cumsum(axis=1) > 1)
+    values[special] = [np.inf, np.nan, np.nan]
+    assert_folds(run_folds(device, name, "", active, values), values, active)
+
+
+def test_a_rounded_sum_is_close_and_the_same_in_every_lane(device, random):
+    active = lane_masks(random, device.wave)
+    values = random.random((*active.shape, 3), np.float32)
+    sums = run_folds(device, "f32", "", active, values)[:, :, 0]
+    exact = folds(values[..., 0].astype(np.float64), active, *operations(np.float64)["add"])
+    np.testing.assert_allclose(sums[active], exact[active], rtol=6 * 2.0**-24)
+    assert all(len(set(row[mask])) == 1 for row, mask in zip(sums[..., 0], active, strict=True))
+
+
+def test_each_side_of_a_branch_has_its_own_scan(device, random):
+    side = lane_masks(random, device.wave)
+    values = random.integers(-1000, 1000, side.shape, np.int32)
+    out = np.zeros_like(values)
+    device.run(
+        "wave", "both_sides", out, side.astype(np.int8), values, groups=len(side), size=device.wave
+    )
+    expected = np.where(side, (values * side).cumsum(axis=1), -(values * ~side).cumsum(axis=1))
+    np.testing.assert_array_equal(out, expected)
