@@ -87,9 +87,7 @@ class Toolchain:
     def tool(self, name: str) -> str:
         """Return the path of an LLVM tool of this toolchain's version."""
         if self.prefix:
-            if found := shutil.which(name, path=self.prefix / "bin"):
-                return found
-            raise ToolError(f"{self.prefix}/bin has no {name}; --llvm takes an LLVM installation")
+            return _installed_tool(self.prefix, name)
         if found := _system_tool(name):
             return found
         raise ToolError(
@@ -110,6 +108,20 @@ def _identify(command: tuple[str, ...]) -> tuple[int, str]:
     if not version:
         raise ToolError(f"{command[0]} is not clang or an LLVM tool: --version does not say so")
     return int(version[1]), f"{version[0]} {Path(command[0]).stat().st_size}"
+
+
+@cache
+def _installed_tool(prefix: Path, name: str) -> str:
+    folder = prefix / "bin"
+    found = shutil.which(folder / name)
+    if not found and name != "opt":  # Some packages hold only clang-23 and the like.
+        found = shutil.which(folder / f"{name}-{Toolchain(prefix).major}")
+    if found:
+        return str(found)
+    raise ToolError(
+        f"{folder} has no {name}; --llvm takes the prefix of an LLVM installation, with opt, llc, "
+        "llvm-link, clang and ld.lld in its bin folder"
+    )
 
 
 def _system_tool(name: str) -> str | None:

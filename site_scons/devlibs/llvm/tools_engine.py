@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from devlibs.llvm import commands
+from devlibs.llvm import commands, shared_library
 from devlibs.llvm.engine import ATOMIC_STRATEGIES, Machine, Part, Tuning
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.toolchain import Toolchain
@@ -29,15 +29,25 @@ class ToolsEngine:
         self._data = self._output(tool, "--preserve-bc-uselistorder=false", *arguments)
         self._written_by_tool = True
 
+    def _converted(self, to_text: bool) -> bytes | None:
+        if not self._toolchain.prefix:  # Only borrowed for a pass that llvmlite lacks.
+            return None
+        opt, major = self._toolchain.tool("opt"), self._toolchain.major
+        return shared_library.converted(opt, major, self._data, to_text)
+
     def text(self) -> str:
-        return self._output("opt", "-S").decode()
+        return (self._converted(to_text=True) or self._output("opt", "-S")).decode()
 
     def bitcode(self) -> bytes:
         self.verify()
         return self._data
 
     def verify(self) -> None:
-        if not self._written_by_tool:  # Each tool verifies what it writes.
+        if self._written_by_tool:  # Each tool verifies what it writes.
+            return
+        if bitcode := self._converted(to_text=False):
+            self._data, self._written_by_tool = bitcode, True
+        else:
             self._transform("opt")
 
     def data_layout(self, triple: str) -> str:
@@ -107,4 +117,7 @@ def _as_files(modules: Sequence[bytes]) -> Iterator[Path]:
 
 @cache
 def _data_layout(toolchain: Toolchain, triple: str) -> str:
-    return Module.parse(ToolsEngine(toolchain, f'target triple = "{triple}"').text()).data_layout
+    empty = f'target triple = "{triple}"'.encode()
+    return Module.parse(
+        commands.output_of([toolchain.tool("opt"), "-S"], empty).decode()
+    ).data_layout
