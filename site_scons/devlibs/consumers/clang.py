@@ -46,7 +46,8 @@ class Use:
         own = {"hip": self._hip, "opencl": self._opencl, "openmp": self._openmp, "lto": self._lto}
         shared = ["-isystem", self.headers] if self.headers else []
         if self.request.triple == AMDGCN:
-            shared += ["-include", self._path(layout.GUARD_HEADER)]
+            # clang pastes an -include into a directive, where a quote in the path would end it.
+            shared += ["-idirafter", self.directory, "-include", layout.GUARD_HEADER]
             if self.request.wave != self.request.processor.waves[0]:
                 shared.append(f"-mwavefrontsize{self.request.wave}")
         else:

@@ -45,12 +45,13 @@ def _lines(lines: Iterable[str]) -> bytes:
 def _hip(table: Mapping[Variant, Variant], built: Mapping[Variant, Manifest]) -> Iterator[str]:
     typical = next(iter(built.values()))
     yield f"-isystem {_HERE}/include"
+    yield f"-idirafter {_HERE}/{AMDGCN}"
     yield f"--hip-device-lib-path={_HERE}/{AMDGCN}"
     yield from clang.version_arguments(layout.built_in_version(typical))
     for request, variant in table.items():
         folder = variant.folder.removeprefix(f"{AMDGCN}/")
         only = f"-Xarch_{request.target_id}"
-        yield f"{only} -include{_HERE}/{variant.folder}/{layout.GUARD_HEADER}"
+        yield f"{only} -include{folder}/{layout.GUARD_HEADER}"
         for name in clang.hip_bitcode(built.get(variant, typical), request):
             yield f"{only} --hip-device-lib={folder}/{name}"
 
