@@ -33,12 +33,12 @@ class Toolchain:
 
     @property
     def major(self) -> int:
-        return _identify((self.tool("opt"),))[0] if self.prefix else LLVMLITE_MAJOR
+        return _installed_version(self.prefix)[0] if self.prefix else LLVMLITE_MAJOR
 
     @property
     def identity(self) -> str:
         if self.prefix:
-            return _identify((self.tool("opt"),))[1]
+            return _installed_version(self.prefix)[1]
         return digest((_package_folder("llvmlite") / "_version.py").read_bytes())
 
     def checked(self) -> "Toolchain":
@@ -50,9 +50,12 @@ class Toolchain:
     def load(self, data: bytes | str) -> "Engine":
         """Hand bitcode or IR text to this LLVM. Only worker processes may."""
         if self.prefix:
+            from devlibs.llvm import shared_library
+            from devlibs.llvm.library_engine import LibraryEngine
             from devlibs.llvm.tools_engine import ToolsEngine
 
-            return ToolsEngine(self, data)
+            library = shared_library.load(self.prefix, self.major)
+            return LibraryEngine(library, data) if library else ToolsEngine(self, data)
         from devlibs.llvm.llvmlite_engine import LlvmliteEngine
 
         return LlvmliteEngine(self, data)
@@ -76,7 +79,7 @@ class Toolchain:
 
     def processors(self) -> frozenset[str]:
         """The processors that this LLVM can generate code for."""
-        return _processors_of(self.tool("llc")) if self.prefix else frozenset(PROCESSORS)
+        return _processors_of(self.prefix) if self.prefix else frozenset(PROCESSORS)
 
     def compiler(self) -> Compiler:
         return _compiler(self)
@@ -87,7 +90,7 @@ class Toolchain:
     def tool(self, name: str) -> str:
         """Return the path of an LLVM tool of this toolchain's version."""
         if self.prefix:
-            return _installed_tool(self.prefix, name)
+            return _installed(self.prefix, name)
         if found := _system_tool(name):
             return found
         raise ToolError(
@@ -111,17 +114,23 @@ def _identify(command: tuple[str, ...]) -> tuple[int, str]:
 
 
 @cache
-def _installed_tool(prefix: Path, name: str) -> str:
+def _installed(prefix: Path, *names: str) -> str:
+    """The first of these tools that an installation has."""
     folder = prefix / "bin"
-    found = shutil.which(folder / name)
-    if not found and name != "opt":  # Some packages hold only clang-23 and the like.
-        found = shutil.which(folder / f"{name}-{Toolchain(prefix).major}")
-    if found:
-        return str(found)
+    for name in names:
+        # Some packages hold only clang-23. Among several such, none is the installation's own.
+        versioned = list(folder.glob(f"{name}-[0-9][0-9]"))
+        for path in (folder / name, *(versioned if len(versioned) == 1 else ())):
+            if shutil.which(path):
+                return str(path)
     raise ToolError(
-        f"{folder} has no {name}; --llvm takes the prefix of an LLVM installation, with opt, llc, "
-        "llvm-link, clang and ld.lld in its bin folder"
+        f"{folder} has no {' or '.join(names)}; install it there, or pass --llvm the prefix of a "
+        "complete LLVM installation, such as /usr/lib/llvm-19"
     )
+
+
+def _installed_version(prefix: Path) -> tuple[int, str]:
+    return _identify((_installed(prefix, "opt", "clang"),))
 
 
 def _system_tool(name: str) -> str | None:
@@ -173,9 +182,16 @@ def _linker(toolchain: Toolchain) -> tuple[str, ...]:
 
 
 @cache
-def _processors_of(llc: str) -> frozenset[str]:
+def _processors_of(prefix: Path) -> frozenset[str]:
+    tool = _installed(prefix, "llc", "clang")
+    is_llc = Path(tool).name.startswith("llc")
+    option, request = (
+        ("-mtriple", "-mcpu=help") if is_llc else ("--target", "-print-supported-cpus")
+    )
     listings = (
-        commands.attempt([llc, f"-mtriple={triple}", "-mcpu=help"]).stderr.decode()
+        commands.attempt([tool, f"{option}={triple}", request]).stderr.decode(errors="replace")
         for triple in {processor.triple for processor in PROCESSORS.values()}
     )
-    return frozenset(re.findall(r"^  (\S+) +- Select the \S+ processor", "".join(listings), re.M))
+    return frozenset(
+        re.findall(r"^\s+((?:gfx|sm_)[\w-]+)(?: +- Select|$)", "".join(listings), re.M)
+    )

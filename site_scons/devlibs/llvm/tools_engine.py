@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from devlibs.llvm import commands, shared_library
+from devlibs.llvm import commands
 from devlibs.llvm.engine import ATOMIC_STRATEGIES, Machine, Part, Tuning
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.toolchain import Toolchain
@@ -29,33 +29,22 @@ class ToolsEngine:
         self._data = self._output(tool, "--preserve-bc-uselistorder=false", *arguments)
         self._written_by_tool = True
 
-    def _converted(self, to_text: bool) -> bytes | None:
-        if not self._toolchain.prefix:  # Only borrowed for a pass that llvmlite lacks.
-            return None
-        opt, major = self._toolchain.tool("opt"), self._toolchain.major
-        return shared_library.converted(opt, major, self._data, to_text)
-
     def text(self) -> str:
-        return (self._converted(to_text=True) or self._output("opt", "-S")).decode()
+        return self._output("opt", "-S").decode()
 
     def bitcode(self) -> bytes:
         self.verify()
         return self._data
 
     def verify(self) -> None:
-        if self._written_by_tool:  # Each tool verifies what it writes.
-            return
-        if bitcode := self._converted(to_text=False):
-            self._data, self._written_by_tool = bitcode, True
-        else:
+        if not self._written_by_tool:  # Each tool verifies what it writes.
             self._transform("opt")
 
     def data_layout(self, triple: str) -> str:
         return _data_layout(self._toolchain, triple)
 
     def undefined(self) -> list[str]:
-        symbols = Module.parse(self.text()).symbols.values()
-        return [s.name for s in symbols if not s.is_defined and not s.name.startswith("llvm.")]
+        return undefined_in(self.text())
 
     def link(self, modules: Sequence[bytes]) -> None:
         self._link(modules, "")
@@ -72,9 +61,7 @@ class ToolsEngine:
         self._written_by_tool = True
 
     def run(self, passes: str, machine: Machine) -> None:
-        # On its own, opt's instcombine aborts unless one round is enough.
-        passes = re.sub(r"(?<![\w-])instcombine(?!<)", "instcombine<no-verify-fixpoint>", passes)
-        self._transform("opt", f"-passes={passes}", *_machine_options(machine))
+        self._transform("opt", f"-passes={runnable(passes)}", *_machine_options(machine))
 
     def optimise(self, tuning: Tuning, machine: Machine) -> None:
         switches = {
@@ -102,6 +89,16 @@ class ToolsEngine:
         )
 
 
+def undefined_in(text: str) -> list[str]:
+    symbols = Module.parse(text).symbols.values()
+    return [s.name for s in symbols if not s.is_defined and not s.name.startswith("llvm.")]
+
+
+def runnable(passes: str) -> str:
+    """Named on its own, instcombine aborts unless one round is enough."""
+    return re.sub(r"(?<![\w-])instcombine(?!<)", "instcombine<no-verify-fixpoint>", passes)
+
+
 def _machine_options(machine: Machine) -> list[str]:
     given = {"mtriple": machine.triple, "mcpu": machine.cpu, "mattr": machine.features}
     return [f"-{name}={value}" for name, value in given.items() if value]
@@ -117,7 +114,4 @@ def _as_files(modules: Sequence[bytes]) -> Iterator[Path]:
 
 @cache
 def _data_layout(toolchain: Toolchain, triple: str) -> str:
-    empty = f'target triple = "{triple}"'.encode()
-    return Module.parse(
-        commands.output_of([toolchain.tool("opt"), "-S"], empty).decode()
-    ).data_layout
+    return Module.parse(ToolsEngine(toolchain, f'target triple = "{triple}"').text()).data_layout
