@@ -18,6 +18,7 @@ COMMANDS = {
     "link": "link kernels against a variant",
     "verify": "put every export of every variant through code generation",
     "check": "find wrong pairings in any toolchain's output",
+    "fat": "write archives that hold several processors, for clang-linker-wrapper",
     "schema": "print the JSON Schema of variants.yaml or library.yaml",
 }
 
