@@ -11,9 +11,10 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from devlibs.build.headers import Scanner
 from devlibs.build.plan import Plan
 from devlibs.build.sources import Source
-from devlibs.errors import BuildError
+from devlibs.errors import BuildError, LLVMError
 from devlibs.files import digest, write_atomically
 from devlibs.llvm import clang, workers
 from devlibs.llvm.clang import Compiled, FrontEnd
@@ -25,7 +26,7 @@ from devlibs.targets import Variant
 from devlibs.targets.features import features_of
 from devlibs.targets.macros import target_macros
 
-# Precompiling OpenCL's header costs about as much as parsing it this many times.
+# Precompiling a header costs about as much as parsing it this many times.
 _WORTH_PRECOMPILING = 3
 _ABOUT_THE_TARGET = re.compile(r"poisoned|feature|__builtin_|__nvvm_|asm|wavefrontsize")
 
@@ -60,7 +61,9 @@ class FrontEnds:
         compiler = self._plan.toolchain.compiler()
         return clang.driver_command(compiler, source.language, source.triple, flags)
 
-    def translate(self, sources: Sequence[Source], folder: Path) -> list[Translation]:
+    def translate(
+        self, sources: Sequence[Source], folder: Path, scanner: Scanner
+    ) -> list[Translation]:
         """Compile sources that have one language, triple and set of flags."""
         driver = tuple(self.driver(sources[0], folder))
         generic = self._once((driver, folder), lambda: FrontEnd.expand(driver, folder))
@@ -68,15 +71,36 @@ class FrontEnds:
         if any(macro in flag for flag in sources[0].flags for macro in self._macros):
             return self._for_each_variant(generic, sources)
         shared = self._with_header(generic, clang.forbidding(self._macros), len(sources))
-        results = workers.run(shared.compile, [source.argument for source in sources])
+        openings = [scanner.opening_header(source) for source in sources]
+        batches: dict[FrontEnd, list[Source]] = {}
+        for source, header in zip(sources, openings, strict=True):
+            is_common = header and openings.count(header) >= _WORTH_PRECOMPILING
+            front_end = self._through(shared, header) if header and is_common else shared
+            batches.setdefault(front_end, []).append(source)
         translations, dependent = [], []
-        for source, result in zip(sources, results, strict=True):
-            if result.bitcode:
-                translations.append(Translation(source, source.variants, generic.level, *result))
-            else:
-                _refuse_if_wrong_everywhere(source, result, generic)
-                dependent.append(source)
+        for front_end, batch in batches.items():
+            results = workers.run(front_end.compile, [source.argument for source in batch])
+            for source, result in zip(batch, results, strict=True):
+                if result.bitcode:
+                    translations.append(
+                        Translation(source, source.variants, generic.level, *result)
+                    )
+                else:
+                    _refuse_if_wrong_everywhere(source, result, generic)
+                    dependent.append(source)
         return translations + self._for_each_variant(generic, dependent)
+
+    def _through(self, front_end: FrontEnd, header: str) -> FrontEnd:
+        def make() -> FrontEnd:
+            try:
+                return workers.run(front_end.through, header, self._scratch_file(key, ".pch"))
+            except LLVMError:  # Each source will then say what is wrong, or be compiled per target.
+                return front_end
+
+        return self._once(key := (front_end, header), make)
+
+    def _scratch_file(self, key: object, suffix: str) -> Path:
+        return self._plan.scratch / f"{digest(repr(key))[:16]}{suffix}"
 
     def _for_each_variant(self, generic: FrontEnd, sources: Sequence[Source]) -> list[Translation]:
         found: dict[tuple[str, str | None, str], Translation] = {}
@@ -100,7 +124,7 @@ class FrontEnds:
         precompiles = _is_worth_precompiling(front_end, file_count)
 
         def make() -> FrontEnd:
-            header = self._plan.scratch / f"{digest(repr(key))[:16]}.h"
+            header = self._scratch_file(key, ".h")
             write_atomically(header, text.encode())
             if precompiles:
                 return workers.run(front_end.after_precompiling, header, header.with_suffix(".pch"))

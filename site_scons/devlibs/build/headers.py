@@ -18,6 +18,12 @@ _INCLUDE = re.compile(
     rb"(?:(?:#|%:)" + _GAP + rb"(?:include_next|include|import|embed)\b"
     rb"|__has_(?:include_next|include|embed)\s*\()" + _GAP + rb'(?:"([^"\n]+)"|<([^>\n]+)>|\w)'
 )
+_OPENS_WITH_INCLUDE = re.compile(rb'(?:\s|//[^\n]*|/\*.*?\*/)*+#[ \t]*include[ \t]*["<]', re.S)
+# What a precompiled header would not keep, or would see differently.
+_DEPENDS_ON_PLACE = re.compile(
+    rb"__FILE_|__BASE_FILE__|__builtin_FILE|__INCLUDE_LEVEL__|source_location|_Pragma"
+    rb"|#\s*pragma\s+(?!once|OPENCL|STDC|unroll|nounroll|clang (?:fp|loop)|\w+ diagnostic)"
+)
 _QUOTED = re.compile(rb'["<]([^"<>\n\0]{1,255})[">]')
 _PATH_FLAG = re.compile(
     r"(-I|-isystem|-iquote|-idirafter|--include-directory=?|--embed-dir=)(.*)"
@@ -29,6 +35,8 @@ class _Text(NamedTuple):
     digest: str
     names: list[str]
     has_computed_include: bool
+    opens_with_include: bool
+    depends_on_place: bool
 
 
 class Scanner:
@@ -61,12 +69,30 @@ class Scanner:
         paths = [os.path.join(self._folder, source.path), *self.headers(source)]
         return digest(repr([(os.path.basename(path), self._text(path).digest) for path in paths]))
 
+    def opening_header(self, source: Source) -> str | None:
+        """The header that the source includes before all else, if it can be parsed beforehand."""
+        path = os.path.join(self._folder, source.path)
+        search, forced = self._paths_in(source.flags)
+        text = self._text(path)
+        if forced or not text.opens_with_include or any(f.startswith("-g") for f in source.flags):
+            return None
+        matches = self._matches(text.names[:1], (os.path.dirname(path), *search))
+        texts = map(self._text, self.headers(source))
+        is_safe = len(matches) == 1 and not any(text.depends_on_place for text in texts)
+        return matches[0] if is_safe else None
+
     def _read(self, path: str) -> _Text:
         data = read_input(Path(path))
-        is_text = not path.endswith(IR_SUFFIXES)
-        includes = _INCLUDE.findall(re.sub(rb"\\[ \t\r]*\n", b"", data)) if is_text else []
-        names = [os.fsdecode(quoted or angled) for quoted, angled in includes]
-        return _Text(digest(data), [name for name in names if "\0" not in name], "" in names)
+        text = b"" if path.endswith(IR_SUFFIXES) else re.sub(rb"\\[ \t\r]*\n", b"", data)
+        names = [os.fsdecode(quoted or angled) for quoted, angled in _INCLUDE.findall(text)]
+        opening = _OPENS_WITH_INCLUDE.match(text)
+        return _Text(
+            digest(data),
+            [name for name in names if "\0" not in name],
+            "" in names,
+            bool(opening and not _INCLUDE.search(opening[0][: opening[0].rindex(b"#")])),
+            bool(_DEPENDS_ON_PLACE.search(text)),
+        )
 
     def _resolve(self, path: str, search: tuple[str, ...]) -> list[str]:
         return self._matches(self._text(path).names, (os.path.dirname(path), *search))

@@ -126,7 +126,7 @@ class Shard(Stage[ShardResult]):
     def _translate(self, batch: list[Source], result: ShardResult) -> list[Translation]:
         source = batch[0]
         if source.language:
-            return self._front_ends.translate(batch, self.library.folder)
+            return self._front_ends.translate(batch, self.library.folder, self._scanner)
         controls = self._job(source, Pipeline(None)).controls
         arguments = (
             self.library.folder / source.path,

@@ -1,5 +1,6 @@
 """The front end: source files to unoptimised bitcode, many files to one process."""
 
+import os
 import re
 import shlex
 from collections.abc import Sequence
@@ -24,6 +25,7 @@ _PER_FILE = {
 }
 # The code asks for the code object version, and so leaves it to the link.
 OPEN_VERSION = ("-Xclang", "-mcode-object-version=none")
+_MOST_LINES = 60
 _DEFAULT_HEADER = "-finclude-default-header"
 
 
@@ -116,20 +118,35 @@ class FrontEnd(NamedTuple):
 
     def after_precompiling(self, header: Path, precompiled: Path) -> "FrontEnd":
         """As `after`, but parse that header and the large default one once, here."""
-        program, cc1, *rest = self.arguments
-        forced = [n for n, word in enumerate(rest) if word in ("-include", "-imacros")]
-        plain = [word for n, word in enumerate(rest) if n not in forced and n - 1 not in forced]
-        plain.remove("-emit-llvm-bc")
+        words = self.arguments
+        forced = [n for n, word in enumerate(words) if word in ("-include", "-imacros")]
+        plain = [word for n, word in enumerate(words) if n not in forced and n - 1 not in forced]
+        self._replace(arguments=tuple(plain))._precompile(header, precompiled)
+        return self._using(precompiled)
+
+    def through(self, header: str, precompiled: Path) -> "FrontEnd":
+        """For sources that open by including this header: parse it once, here, and skip it there."""
+        stub = precompiled.with_suffix(".h")
+        stub.write_bytes(os.fsencode(f'#include "{header}"\n'))
+        self._precompile(stub, precompiled)
+        return self._using(precompiled).adding(f"-pch-through-header={header}")
+
+    def _precompile(self, header: Path, precompiled: Path) -> None:
+        command = [word for word in self.arguments if word != "-emit-llvm-bc"]
         output = ("-emit-pch", "-o", precompiled, "-x", self.language, header)
-        commands.output_of([program, cc1, *plain, *output], cwd=self.folder)
-        rest = [word for word in rest if word != _DEFAULT_HEADER]
-        uses = ("-include-pch", str(precompiled), "-fno-validate-pch")
-        return self._replace(arguments=(program, cc1, *uses, *rest))
+        commands.output_of([*command, *output], cwd=self.folder)
+
+    def _using(self, precompiled: Path) -> "FrontEnd":
+        """The last -include-pch counts, and it refers to any that it was made with."""
+        rest = tuple(word for word in self.arguments if word != _DEFAULT_HEADER)
+        return self._replace(arguments=rest).adding(
+            "-include-pch", str(precompiled), "-fno-validate-pch"
+        )
 
     def compile(self, paths: Sequence[str]) -> list[Compiled]:
         command = [*self.arguments, "-o", "-", "-x", self.language, *paths]
         done = commands.attempt(command, cwd=self.folder)
-        said = commands.message_in(done.stderr)
+        said = _shortened(commands.message_in(done.stderr))
         if not done.returncode:
             modules = list(bitstream.split(done.stdout))
             if len(modules) != len(paths):
@@ -146,3 +163,13 @@ class FrontEnd(NamedTuple):
 
 def _unescape_dollar(escape: re.Match[str]) -> str:
     return "$" if escape[1] == "$" else escape[0]
+
+
+def _shortened(diagnostics: str) -> str:
+    lines = diagnostics.splitlines()
+    rest = len(lines) - _MOST_LINES
+    return (
+        "\n".join([*lines[:_MOST_LINES], f"... and {rest:,} more lines"])
+        if rest > 0
+        else diagnostics
+    )

@@ -1,6 +1,7 @@
 """The inside of a worker process."""
 
 import contextlib
+import gc
 import os
 import resource
 import signal
@@ -20,6 +21,7 @@ def serve() -> None:
     global _parent
     _parent = Connection(int(sys.argv[1]))
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's handler would wait for LLVM.
+    gc.set_threshold(50_000)  # IR is many small objects, and they form no cycles.
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     threading.Thread(target=_end_with_parent, args=(int(sys.argv[2]),), daemon=True).start()
     with contextlib.suppress(EOFError, ConnectionError):
