@@ -1,10 +1,9 @@
 # This variant's files, under the target names that ROCm's own package gives them.
 set(AMD_DEVICE_LIBS_TARGETS @TARGETS@)
 set_property(GLOBAL PROPERTY AMD_DEVICE_LIBS "${AMD_DEVICE_LIBS_TARGETS}")
-get_filename_component(_devlibs_folder "${CMAKE_CURRENT_LIST_DIR}" REALPATH)
 
 foreach(_devlibs_name IN LISTS AMD_DEVICE_LIBS_TARGETS)
-  set(_devlibs_file "${_devlibs_folder}/${_devlibs_name}.bc")
+  set(_devlibs_file "${CMAKE_CURRENT_LIST_DIR}/${_devlibs_name}.bc")
   if(NOT TARGET ${_devlibs_name})
     add_library(${_devlibs_name} STATIC IMPORTED)
     set_property(TARGET ${_devlibs_name} PROPERTY IMPORTED_LOCATION "${_devlibs_file}")

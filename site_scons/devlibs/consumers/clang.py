@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from devlibs.consumers import layout
 from devlibs.errors import TargetError
-from devlibs.manifest import OPTIONS_BITCODE, Library, Manifest
+from devlibs.manifest import Library, Manifest
 from devlibs.targets import AMDGCN, Variant
 
 _CURRENT_VERSION = 6  # The code object version that clang defaults to, from 20 on.
@@ -49,7 +49,8 @@ class Use:
             # clang pastes an -include into a directive, where a quote in the path would end it.
             shared += ["-idirafter", self.directory, "-include", layout.GUARD_HEADER]
             if self.request.wave != self.request.processor.waves[0]:
-                shared.append(f"-mwavefrontsize{self.request.wave}")
+                # Under OpenMP, clang drops the bare option.
+                shared += ["-Xarch_device"] * (consumer == "openmp") + ["-mwavefrontsize64"]
         else:
             shared += [f"--cuda-feature={feature}" for feature in self.request.features]
         # The same arguments serve the compile and the link, and each ignores some.
@@ -131,7 +132,5 @@ class Use:
         return [f"-Xclang={word}" for pair in pairs for word in pair]
 
     def _archives(self, option: str, libraries: list[Library]) -> list[str]:
-        """An options file outranks the archives' own defaults, which are then never loaded."""
-        options = set(layout.options_files(self.manifest, self._version)) - {OPTIONS_BITCODE}
-        names = [*options, *(library.archive for library in libraries)]
+        names = layout.for_archive_link(self.manifest, libraries, self._version)
         return [word for name in names for word in (option, self._path(name))]

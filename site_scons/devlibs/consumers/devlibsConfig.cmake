@@ -12,7 +12,7 @@ endif()
 cmake_policy(VERSION 3.18...3.31)
 
 function(_devlibs_fragments result)
-  get_filename_component(root "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/.." REALPATH)
+  get_filename_component(root "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/.." ABSOLUTE)
   # The folder's own name must not be read as a pattern.
   string(REGEX REPLACE "([][*?])" "[\\1]" pattern "${root}")
   # The builds for several LLVM majors are installed side by side.

@@ -63,6 +63,14 @@ def options_files(manifest: Manifest, version: int | None) -> list[str]:
     return [OPTIONS_BITCODE if is_built_in else f"devlibs_options_v{version}.bc"]
 
 
+def for_archive_link(
+    manifest: Manifest, libraries: list[Library], version: int | None
+) -> list[str]:
+    """An options file outranks the archives' own defaults, which are then never loaded."""
+    options = set(options_files(manifest, version)) - {OPTIONS_BITCODE}
+    return [*options, *(library.archive for library in libraries)]
+
+
 def refuse_other_version(manifest: Manifest, variant: Variant, version: int) -> None:
     if pinned_version(manifest) not in (None, version):
         raise TargetError(

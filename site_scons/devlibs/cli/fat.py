@@ -1,0 +1,50 @@
+"""devlibs fat."""
+
+import argparse
+
+from devlibs import search
+from devlibs.catalogue import Catalogue
+from devlibs.cli import options
+from devlibs.errors import some
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_dist(parser)
+    parser.add_argument(
+        "--out",
+        metavar="DIR",
+        type=options.absolute,
+        required=True,
+        help="where to write libdevlibs-wave32.a and libdevlibs-wave64.a",
+    )
+    options.add_targets(parser)
+    parser.add_argument("--wave", metavar="N", help="the wave size (default: each processor's own)")
+    parser.add_argument(
+        "--library",
+        metavar="NAME",
+        dest="libraries",
+        action="append",
+        default=[],
+        help="only this library and those that it needs; may be repeated",
+    )
+    parser.add_argument(
+        "--code-object-version", type=int, choices=(4, 5, 6), help="the kernels' version"
+    )
+    parser.add_argument("--host", metavar="TRIPLE", help="the program's host (default: this one)")
+    options.add_llvm(parser)
+    options.add_clang(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from devlibs.consumers import fat, retarget
+    from devlibs.files import write_atomically
+    from devlibs.llvm.toolchain import Toolchain
+
+    chosen = fat.choose(Catalogue(search.roots(arguments.dist)), arguments.targets, arguments.wave)
+    for wave in sorted({each.wave for each in chosen}):
+        sized = [each for each in chosen if each.wave == wave]
+        version = arguments.code_object_version
+        images = b"".join(fat.images(each, arguments.libraries, version) for each in sized)
+        data = fat.archive_of(images, Toolchain(arguments.llvm, arguments.clang), arguments.host)
+        write_atomically(path := arguments.out / f"libdevlibs-wave{wave}.a", data)
+        print(f"{path}: {some(retarget.variant_for(each).target_id for each in sized)}")
