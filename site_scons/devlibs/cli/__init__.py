@@ -18,7 +18,14 @@ COMMANDS = {
     "link": "link kernels against a variant",
     "verify": "put every export of every variant through code generation",
     "check": "find wrong pairings in any toolchain's output",
+    "report": "show what each variant holds, leaves out and costs",
+    "diff": "compare the exports of two builds",
     "fat": "write archives that hold several processors, for clang-linker-wrapper",
+    "install": "install a build in a prefix",
+    "uninstall": "remove the files that install wrote",
+    "package": "make tarballs, Debian packages or wheels of a build",
+    "completion": "print a shell completion script",
+    "manual": "print the manual page, for man -l -",
     "schema": "print the JSON Schema of variants.yaml or library.yaml",
 }
 

@@ -1,0 +1,45 @@
+"""devlibs diff."""
+
+import argparse
+import json
+
+from devlibs import search
+from devlibs.catalogue import Catalogue
+from devlibs.cli import options
+from devlibs.errors import about
+
+# 1 and 2 are taken, by refusals and by wrong usage.
+_ONLY_ADDED, _BREAKING = 3, 4
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        f"exit status: 0 if nothing differs, {_ONLY_ADDED} if there are only additions, "
+        f"{_BREAKING} if an export or a variant was removed or a signature changed"
+    )
+    parser.add_argument("old", metavar="A", type=options.absolute, help="the earlier build")
+    parser.add_argument("new", metavar="B", type=options.absolute, help="the later build")
+    options.add_targets(parser)
+    parser.add_argument(
+        "--allow-additions", action="store_true", help="exit with 0 if there are only additions"
+    )
+    parser.add_argument("--json", action="store_true", help="print the differences as JSON")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from devlibs.reporting import diff, survey
+
+    old, new = (Catalogue(search.roots(path)) for path in (arguments.old, arguments.new))
+    with about(arguments.old):
+        earlier = old.narrowed(arguments.targets)
+    # A target that B no longer serves is a difference, and no reason to refuse.
+    asked = [old.request(target, None, None).processor for target in arguments.targets]
+    later = new.manifests({name for p in asked for name in (p.name, p.family)} or None)
+    difference = diff.compare(survey.survey(earlier), survey.survey(later))
+    if arguments.json:
+        print(json.dumps(difference.as_json(), indent=1))
+    else:
+        print(*difference.lines(), sep="\n")
+    if difference.is_breaking:
+        return _BREAKING
+    return 0 if difference.is_empty or arguments.allow_additions else _ONLY_ADDED

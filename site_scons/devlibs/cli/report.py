@@ -1,0 +1,50 @@
+"""devlibs report."""
+
+import argparse
+
+from devlibs import search
+from devlibs.catalogue import Catalogue
+from devlibs.cli import options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_dist(parser)
+    options.add_targets(parser)
+    parser.add_argument("--wave", metavar="N", help="only this wave size")
+    parser.add_argument(
+        "--library",
+        metavar="NAME",
+        dest="libraries",
+        action="append",
+        default=[],
+        help="only this library; may be repeated",
+    )
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument(
+        "--function",
+        metavar="PATTERN",
+        dest="functions",
+        action="append",
+        help="a row for each variant of the functions that match, as '__ocml_sin*'; may be repeated",
+    )
+    form.add_argument(
+        "--html",
+        metavar="FILE",
+        type=options.absolute,
+        help="write one self-contained page of functions against variants",
+    )
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from devlibs.files import write_atomically
+    from devlibs.reporting import page, survey, tables
+
+    manifests = Catalogue(search.roots(arguments.dist)).narrowed(arguments.targets, arguments.wave)
+    surveyed = survey.survey(manifests, arguments.libraries)
+    if arguments.html:
+        write_atomically(arguments.html, page.html(surveyed))
+        print(arguments.html)
+    elif arguments.functions:
+        print(tables.details(surveyed, arguments.functions))
+    else:
+        print(tables.overview(surveyed))

@@ -1,0 +1,1 @@
+"""Describing builds to people: `report` and `diff`."""
