@@ -67,4 +67,4 @@
 
 // 2/pi in binary, 32 bits to a word. The first word is its whole part.
 #define TWO_OVER_PI_WORDS \
-  0x00000000, 0xa2f9836e, 0x4e441529, 0xfc2757d1, 0xf534ddc0, 0xdb629599, 0x3c439041
+  0x00000000, 0xa2f9836e, 0x4e441529, 0xfc2757d1, 0xf534ddc0, 0xdb629599, 0x3c439041, 0xfe5163ab

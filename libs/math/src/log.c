@@ -18,9 +18,11 @@ INLINE logarithm split_logarithm(float x) {
 
 INLINE float with_special_cases(float result, float x) {
   if (FINITE_ONLY) return result;
-  if (FLUSH_DENORMALS ? magnitude(x) < SMALLEST_NORMAL : x == 0) return -INFINITY;
-  if (x < 0) return NAN;
-  return x < INFINITY ? result : x;
+  // Selections, as early returns would become branches that cost more than they skip.
+  _Bool zero = FLUSH_DENORMALS ? magnitude(x) < SMALLEST_NORMAL : x == 0;
+  result = x < INFINITY ? result : x;
+  result = x < 0 ? NAN : result;
+  return zero ? -INFINITY : result;
 }
 
 INLINE float approximate_log2(float x) {

@@ -16,7 +16,7 @@ Floats = NDArray[np.float64]
 PRECISION_BITS = 320
 SAMPLES = 600
 REWEIGHTINGS = 300
-TWO_OVER_PI_WORDS = 7
+TWO_OVER_PI_WORDS = 8  # The largest float reads the fifth to the eighth.
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@
 /// | `rounded_sqrt` (default) | `dl_sqrt_f32` is correctly rounded. |
 /// | `unsafe_math` | Uses the hardware's approximations, with the second bound given for each function. |
 ///
-/// Bounds that rest on a hardware approximation take it to be within 2 ulp.
+/// Bounds that rest on a hardware approximation take it to be within 2.5 ulp.
 #ifndef DEVLIBS_MATH_H
 #define DEVLIBS_MATH_H
 
@@ -58,7 +58,7 @@ DL_MATH float dl_log_f32(float x);
 /// The logarithm to base 2, from the exponent and a polynomial of degree 10. Exact for powers of
 /// two, unless with `unsafe_math`.
 ///
-/// Error: 1 ulp. With `unsafe_math`: 3 ulp, or 2^-21 absolute.
+/// Error: 1.1 ulp. With `unsafe_math`: 3 ulp, or 2^-21 absolute.
 DL_MATH float dl_log2_f32(float x);
 
 /// # Trigonometric and hyperbolic functions
