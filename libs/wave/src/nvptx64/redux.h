@@ -1,6 +1,9 @@
-// One-instruction reductions of 32-bit integers, from sm_80 on.
+// One-instruction reductions of 32-bit values, from sm_80 on.
 #pragma once
 #include <devlibs/internal/operations.h>
+
+// Turns a float's bits into an integer that sorts as the float does, and back again.
+INLINE dl_i32 ordered(dl_i32 bits) { return bits ^ (dl_u32)(bits >> 31) >> 1; }
 
 // Reduces `*value` over the `active` lanes if the hardware can, and says whether it did.
 INLINE _Bool try_redux(operation op, words *value, dl_u32 active) {
@@ -15,6 +18,14 @@ INLINE _Bool try_redux(operation op, words *value, dl_u32 active) {
   TRY(and, i32, and) TRY(or, i32, or) TRY(xor, i32, xor)
   TRY(and, u32, and) TRY(or, u32, or) TRY(xor, u32, xor)
 #undef TRY
+  _Bool is_min = op.combine == combine_min_f32;
+  if (is_min || op.combine == combine_max_f32) {
+    // Combining with the identity replaces a NaN, which has no place in the order.
+    dl_i32 key = ordered(to_i32(op.combine(*value, op.identity)));
+    key = is_min ? __nvvm_redux_sync_min(key, active) : __nvvm_redux_sync_max(key, active);
+    *value = from_i32(ordered(key));
+    return 1;
+  }
 #else
   (void)op, (void)value, (void)active;
 #endif
