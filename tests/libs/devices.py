@@ -8,6 +8,7 @@ from typing import NamedTuple
 from devlibs import Multilib, simulate
 
 KERNELS = Path(__file__).with_name("kernels")
+SOURCES = ("wave", "workgroup", "grid", "math")  # Together they call the whole library.
 
 
 class Target(NamedTuple):
@@ -23,7 +24,7 @@ class Target(NamedTuple):
         return self.cpu.startswith("sm_")
 
 
-# One of each distinct implementation, which test_variants.py checks.
+# One target for each distinct build of wave, of workgroup and of math, which test_variants.py checks.
 IMPLEMENTATIONS = [
     Target("gfx600", 64),
     Target("gfx942", 64),
@@ -34,6 +35,8 @@ IMPLEMENTATIONS = [
     Target("sm_75", 32),
     Target("sm_80", 32),
 ]
+GROUP_IMPLEMENTATIONS = [Target("gfx942", 64), Target("gfx1030", 32), Target("sm_80", 32)]
+MATH_IMPLEMENTATIONS = [Target("gfx942", 64), Target("sm_75", 32)]
 # At -O0 the library's functions are called, not inlined. These also bring in other generations.
 UNOPTIMISED = [
     Target("gfx803", 64, 0),

@@ -5,6 +5,8 @@ import functools
 
 import numpy as np
 
+CAPABILITY_ATTRIBUTES = (75, 76)  # CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR and _MINOR
+
 
 def call(function, *arguments):
     status, *results = function(*arguments)
@@ -16,26 +18,22 @@ def call(function, *arguments):
 class Gpu:
     """The machine's first GPU."""
 
-    def __init__(self, driver):
-        self.driver = driver
-        self.device = call(driver.cuDeviceGet, 0)
-        attribute = driver.CUdevice_attribute
-        major, minor = (
-            call(driver.cuDeviceGetAttribute, part, self.device)
-            for part in (
-                attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
-                attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
-            )
-        )
-        self.capability = 10 * major + minor
-        self.modules = {}
+    def __init__(self, capability):
+        self.capability, self.modules = capability, {}
+
+    @functools.cached_property
+    def driver(self):
+        # Imported late: collecting the tests must not need the real-tools extra.
+        from cuda.bindings import driver
+
+        call(driver.cuInit, 0)
+        context = call(driver.cuDevicePrimaryCtxRetain, call(driver.cuDeviceGet, 0))
+        call(driver.cuCtxSetCurrent, context)
+        return driver
 
     def load(self, ptx):
-        driver = self.driver
-        if not self.modules:
-            call(driver.cuCtxSetCurrent, call(driver.cuDevicePrimaryCtxRetain, self.device))
         if ptx not in self.modules:
-            self.modules[ptx] = call(driver.cuModuleLoadData, ptx + b"\0")
+            self.modules[ptx] = call(self.driver.cuModuleLoadData, ptx + b"\0")
         return self.modules[ptx]
 
     def launch(self, ptx, kernel, arguments, grid, block):
@@ -65,11 +63,12 @@ class Gpu:
 def find_gpu():
     """The GPU, or None on a machine with no driver or no device."""
     try:
-        ctypes.CDLL("libcuda.so.1")
+        cuda = ctypes.CDLL("libcuda.so.1")
     except OSError:
         return None
-    # With a driver present, missing bindings are an error and not a reason to test less.
-    from cuda.bindings import driver
-
-    (status,) = driver.cuInit(0)
-    return None if status else Gpu(driver)
+    device, major, minor = ctypes.c_int(), ctypes.c_int(), ctypes.c_int()
+    if cuda.cuInit(0) or cuda.cuDeviceGet(ctypes.byref(device), 0):
+        return None
+    for part, attribute in zip((major, minor), CAPABILITY_ATTRIBUTES, strict=True):
+        assert not cuda.cuDeviceGetAttribute(ctypes.byref(part), attribute, device)
+    return Gpu(10 * major.value + minor.value)

@@ -146,3 +146,17 @@ def test_each_side_of_a_branch_has_its_own_scan(device, random):
     )
     expected = np.where(side, (values * side).cumsum(axis=1), -(values * ~side).cumsum(axis=1))
     np.testing.assert_array_equal(out, expected)
+
+
+def test_sums_of_a_constant_count_the_active_lanes(device, random):
+    active = lane_masks(random, device.wave)
+    expected = folds(np.ones(active.shape, np.int32), active, np.add, 0)
+    assert_same_bits(run(device, "ones", np.int32, [3], active), expected, active)
+
+
+def test_a_sum_in_a_loop_sees_only_the_lanes_still_in_it(device, random):
+    active = lane_masks(random, device.wave)
+    rounds = random.integers(0, 5, active.shape, np.int32)
+    in_each_round = (active & (rounds > n) for n in range(4))
+    expected = sum(lanes * (rounds * lanes).sum(axis=1, keepdims=True) for lanes in in_each_round)
+    np.testing.assert_array_equal(run(device, "dwindling", np.int32, [], active, rounds), expected)

@@ -28,6 +28,23 @@ KERNEL both_sides(GLOBAL int *out, GLOBAL char *side, GLOBAL int *in) {
     out[item] = -dl_wave_scan_add_i32(value);
 }
 
+// Constant arguments, which an optimiser must not take for the same in the inactive lanes.
+KERNEL ones(GLOBAL int *out, GLOBAL char *active) {
+  ROW(3);
+  *out++ = dl_wave_reduce_add_i32(1);
+  *out++ = dl_wave_scan_add_i32(1);
+  *out++ = dl_wave_exscan_add_i32(1);
+}
+
+// The argument never changes but the lanes do, so the call must stay in the loop.
+KERNEL dwindling(GLOBAL int *out, GLOBAL char *active, GLOBAL int *in) {
+  ROW(1);
+  int rounds = in[item], total = 0;
+#pragma nounroll
+  for (int round = 0; round < rounds; round++) total += dl_wave_reduce_add_i32(rounds);
+  *out = total;
+}
+
 #define FOLDS(OP, T, SUFFIX)                              \
   *out++ = dl_wave_reduce_##OP##_##T##SUFFIX(*in);        \
   *out++ = dl_wave_scan_##OP##_##T##SUFFIX(*in);          \

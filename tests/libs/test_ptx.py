@@ -1,0 +1,46 @@
+"""The bundled library as PTX, through NVIDIA's own assembler."""
+
+import io
+import re
+
+import pytest
+from elftools.elf.elffile import ELFFile
+
+from support import devlibs
+
+from .devices import KERNELS, SOURCES, Target, linked
+from .nvidia_tools import assembled
+
+
+def kernels_in(cubin):
+    names = (section.name for section in ELFFile(io.BytesIO(cubin)).iter_sections())
+    return {name.removeprefix(".text.") for name in names if name.startswith(".text.")}
+
+
+@pytest.mark.real_tools
+@pytest.mark.parametrize(
+    ("source", "target"),
+    [
+        *((source, Target("sm_80", 32)) for source in SOURCES),
+        ("wave", Target("sm_75", 32, 0)),
+        ("grid", Target("sm_90", 32, 0)),
+        *((source, Target("sm_120", 32)) for source in ("grid", "math")),
+    ],
+    ids=str,
+)
+def test_ptxas_assembles_every_kernel(dist_of, tmp_path, source, target):
+    ptx = linked(dist_of(target.cpu), source, target, "asm")
+    entries = set(re.findall(r"\.entry (\w+)", ptx.decode()))
+    assert entries and entries <= kernels_in(assembled(ptx, target.cpu, tmp_path))
+
+
+@pytest.mark.parametrize(("cpu", "has_redux"), [("sm_75", False), ("sm_90", True)])
+def test_the_link_command_writes_ptx_with_the_processors_instructions(
+    dist_of, tmp_path, cpu, has_redux
+):
+    output = tmp_path / "grid.ptx"
+    options = ("--dist", dist_of(cpu), "--mcpu", cpu, "--emit", "asm")
+    devlibs("link", KERNELS / "grid.c", *options, "-o", output)
+    ptx = output.read_text()
+    assert f".target {cpu}\n" in ptx and ".extern" not in ptx
+    assert ("redux.sync.add" in ptx) == has_redux
