@@ -12,8 +12,9 @@ from devlibs.simulate.datatypes import I1, I64, Struct, Type, Vector, scalar_of,
 from devlibs.simulate.errors import SimulationError
 from devlibs.simulate.memory import Bytes
 from devlibs.simulate.reader import Operand, Reader, split_offset
+from devlibs.simulate.rows import item_of
 from devlibs.simulate.scope import Operation, Scope
-from devlibs.simulate.values import Value, derived, signed
+from devlibs.simulate.values import Array, Value, derived, signed
 
 
 def _address(builder: Builder, opcode: str, reader: Reader) -> None:
@@ -77,6 +78,11 @@ def _size_in_memory(type_: Type) -> int:
     return stored_size(type_)
 
 
+def _field(rows: Array, part: slice) -> Array:
+    """Some bytes of each row as one item, which NumPy copies much faster than byte by byte."""
+    return rows[:, part].view(item_of(part.stop - part.start))
+
+
 def _load(builder: Builder, opcode: str, reader: Reader) -> None:
     atomic = bool(reader.keywords())  # Volatile accesses are exempt from races as well.
     type_, _, pointer = reader.type(), reader.take(), reader.operand()
@@ -87,7 +93,7 @@ def _load(builder: Builder, opcode: str, reader: Reader) -> None:
         values = []
         for offset, leaf in type_.leaves:
             part = slice(offset, offset + leaf.stored_size)
-            raw = np.ascontiguousarray(rows[:, part])
+            raw = _field(rows, part).copy().view(np.uint8).reshape(len(rows), -1)
             if leaf.bits < leaf.size * 8:
                 keep = np.frombuffer(leaf.wrap(-1).to_bytes(leaf.size, "little"), np.uint8)
                 raw = np.pad(raw, ((0, 0), (0, leaf.size - leaf.stored_size))) & keep
@@ -109,7 +115,7 @@ def _store(builder: Builder, opcode: str, reader: Reader) -> None:
         for (offset, leaf), (data, taint) in zip(stored.type.leaves, values, strict=True):
             part = slice(offset, offset + leaf.stored_size)
             raw = scope.pack(data).view(np.uint8).reshape(-1, leaf.size)
-            rows[:, part] = raw[:, : leaf.stored_size]
+            _field(rows, part)[...] = _field(raw, slice(0, leaf.stored_size))
             if taint is not None:
                 taints = np.zeros_like(rows) if taints is None else taints
                 taints[:, part] = scope.pack(taint)[:, None]

@@ -7,12 +7,14 @@ registers.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 
-FLOAT_BITS = {"half": 16, "bfloat": 16, "float": 32, "double": 64}
+from devlibs.simulate.rows import item_of
+
+_FLOAT_BITS = {"half": 16, "bfloat": 16, "float": 32, "double": 64}
 
 
 def align_up(offset: int, alignment: int) -> int:
@@ -46,7 +48,7 @@ class Scalar:
 
     @property
     def is_float(self) -> bool:
-        return self.spelling in FLOAT_BITS
+        return self.spelling in _FLOAT_BITS
 
     @cached_property
     def dtype(self) -> np.dtype[Any]:
@@ -54,7 +56,7 @@ class Scalar:
             return np.dtype(bool)
         if self.is_float and self.spelling != "bfloat":
             return np.dtype(f"f{self.size}")
-        return np.dtype(f"u{self.size}" if self.size <= 8 else f"V{self.size}")
+        return item_of(self.size)
 
     @cached_property
     def leaves(self) -> Leaves:
@@ -147,7 +149,16 @@ Type = Scalar | Repeated | Struct
 Leaves = tuple[tuple[int, Scalar], ...]
 
 VOID = Struct(())
-I1, I32, I64 = (Scalar(f"i{bits}", bits) for bits in (1, 32, 64))
+FLOATS = {name: Scalar(name, bits) for name, bits in _FLOAT_BITS.items()}
+
+
+@cache
+def integer(bits: int, max_alignment: int = 8, address_space: int | None = None) -> Scalar:
+    """Shared, so that each type works out its dtype and leaves only once."""
+    return Scalar(f"i{bits}", bits, max_alignment, address_space)
+
+
+I1, I32, I64 = map(integer, (1, 32, 64))
 
 
 def scalar_of(type_: Type) -> Scalar:

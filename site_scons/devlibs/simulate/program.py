@@ -6,7 +6,7 @@ from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.symbol import Symbol
 from devlibs.llvm.ir.syntax import quote, unquote
 from devlibs.simulate.addresses import DYNAMIC_LOCAL, LOCAL, LOCAL_ADDRESS_SPACE, VARIABLES
-from devlibs.simulate.datatypes import Scalar, Type
+from devlibs.simulate.datatypes import Scalar, Type, integer
 from devlibs.simulate.errors import SimulationError
 from devlibs.simulate.reader import Operand, Reader
 from devlibs.targets import AMDGCN, triple_of
@@ -39,10 +39,10 @@ class Program:
         bits = self._pointer_bits.get(address_space, 64)
         if bits > 64:
             raise SimulationError(f"the simulator does not model address space {address_space}")
-        return Scalar(f"i{bits}", bits, address_space=address_space)
+        return integer(bits, address_space=address_space)
 
     def integer_type(self, bits: int) -> Scalar:
-        return Scalar(f"i{bits}", bits, self._max_alignment if bits > 64 else 8)
+        return integer(bits, self._max_alignment if bits > 64 else 8)
 
     def named_type(self, name: str) -> Type:
         if name not in self._types:

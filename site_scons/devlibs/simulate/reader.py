@@ -10,7 +10,7 @@ from typing import Protocol
 
 from devlibs.simulate import literals
 from devlibs.simulate.datatypes import (
-    FLOAT_BITS,
+    FLOATS,
     I64,
     VOID,
     Repeated,
@@ -69,23 +69,22 @@ class Reader:
     """A cursor over the tokens of one line."""
 
     def __init__(self, text: str, symbols: Symbols) -> None:
-        self._tokens = [*_TOKEN.findall(text), ""]
+        self._tokens: list[str] = [*_TOKEN.findall(text), "", ""]  # Room to peek at the end.
         self._position = 0
         self._symbols = symbols
 
     def peek(self, ahead: int = 0) -> str:
-        token: str = self._tokens[min(self._position + ahead, len(self._tokens) - 1)]
-        return token
+        return self._tokens[self._position + ahead]
 
     def take(self) -> str:
-        token = self.peek()
+        token = self._tokens[self._position]
         if not token:
             raise SimulationError("the simulator does not model this form of IR")
         self._position += 1
         return token
 
     def accept(self, token: str) -> bool:
-        found = self.peek() == token
+        found = self._tokens[self._position] == token
         self._position += found
         return found
 
@@ -127,8 +126,8 @@ class Reader:
         token = self.take()
         if token == "ptr":
             return self._symbols.pointer_type(self.address_space())
-        if token in FLOAT_BITS:
-            return Scalar(token, FLOAT_BITS[token])
+        if token in FLOATS:
+            return FLOATS[token]
         if token in ("void", "metadata"):
             return VOID
         if token.startswith("%"):

@@ -1,17 +1,22 @@
 """Gather and scatter equally long runs of bytes, at any alignment."""
 
+from typing import Any
+
 import numpy as np
 
 from devlibs.simulate.values import Array
 
-_WORD_SIZES = (1, 2, 4, 8)
+
+def item_of(size: int) -> np.dtype[Any]:
+    """A dtype that moves this many bytes at once."""
+    return np.dtype(f"u{size}" if size in (1, 2, 4, 8) else f"V{size}")
 
 
 class Rows:
     def __init__(self, starts: Array, size: int) -> None:
         self.starts = starts
         self.size = size
-        self._item = np.dtype(f"u{size}" if size in _WORD_SIZES else f"V{size}")
+        self._item = item_of(size)
         # NumPy moves aligned items several times faster than overlapping ones.
         aligned = size.bit_count() == 1 and not np.bitwise_or.reduce(starts) % size
         self._stride = size if aligned else 1
