@@ -1,4 +1,6 @@
 // What the test kernels share. It calls no library, so each test shows the simulator alone.
+#pragma once
+
 typedef unsigned char u8;
 typedef unsigned u32;
 typedef unsigned long u64;
