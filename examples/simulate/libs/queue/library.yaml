@@ -1,0 +1,2 @@
+sources: [queue.c]
+include: [include]

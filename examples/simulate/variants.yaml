@@ -1,0 +1,3 @@
+format: 1
+targets:
+  gfx1100: [32, 64]
