@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PATTERN",
         dest="functions",
         action="append",
-        help="a row for each variant of the functions that match, as '__ocml_sin*'; may be repeated",
+        help="show the functions that match, as '__ocml_sin*', by variant; may be repeated",
     )
     form.add_argument(
         "--html",

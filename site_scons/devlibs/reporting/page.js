@@ -7,6 +7,12 @@ const MEASURES = {
   vgprs: "VGPRs",
   sgprs: "SGPRs",
 };
+const TOTALS = {
+  exports: "exports",
+  left_out: "left out",
+  archive_bytes: "archive bytes",
+  bitcode_bytes: "bitcode bytes",
+};
 const byId = (id) => document.getElementById(id);
 const [viewport, matrix, panel] = ["viewport", "matrix", "panel"].map(byId);
 const grouped = new Intl.NumberFormat("en").format;
@@ -53,23 +59,26 @@ function matcher(query) {
   return (key) => !groups.length || groups.some((words) => words.every((w) => key.includes(w)));
 }
 
-function filter() {
-  const isName = matcher(byId("names").value), isLabel = matcher(byId("labels").value);
-  const library = byId("library").value, measure = byId("measure").value;
-  const onlyPartial = byId("partial").checked;
-  shownVariants = variants.filter((variant) => isLabel(variant.label.toLowerCase()));
-  const isPartial = (row) => shownVariants.some((v) => value(row, v, "signature") === undefined);
-  shownRows = rows.filter((row) =>
-    (!library || row.library === library) && isName(row.key) && (!onlyPartial || isPartial(row)));
-
+function layOutColumns() {
+  const isLabel = matcher(byId("labels").value), measure = byId("measure").value;
   const width = measure ? 58 : 22;
-  const head = (text, pixels) => element("th", { scope: "col", title: text, style: `width:${pixels}px` },
-    element("span", {}, text));
+  const head = (text, pixels) =>
+    element("th", { scope: "col", title: text, style: `width:${pixels}px` }, element("span", {}, text));
+  shownVariants = variants.filter((variant) => isLabel(variant.label.toLowerCase()));
   matrix.className = measure ? "numbers" : "";
   matrix.style.width = `${NAME_WIDTH + width * shownVariants.length}px`;
   matrix.tHead.replaceChildren(element("tr", {},
     head("library and function", NAME_WIDTH), ...shownVariants.map((v) => head(v.label, width))));
   matrix.tBodies[0].replaceChildren();
+  filter();
+}
+
+function filter() {
+  const isName = matcher(byId("names").value), onlyPartial = byId("partial").checked;
+  const library = byId("library").value, measure = byId("measure").value;
+  const isPartial = (row) => shownVariants.some((v) => value(row, v, "signature") === undefined);
+  shownRows = rows.filter((row) =>
+    (!library || row.library === library) && isName(row.key) && (!onlyPartial || isPartial(row)));
   byId("extent").style.height = `${HEAD_HEIGHT + (shownRows.length + 1) * ROW_HEIGHT}px`;
   viewport.scrollTop = 0;
 
@@ -108,7 +117,7 @@ function draw() {
         [kind, mark] = amount === undefined ? ["none", "\u2013"] : ["", grouped(amount)];
       }
       const cell = cells[column];
-      cell.title = `${variant.label}: ${text}`;
+      cell.onmouseenter = () => { cell.title = `${variant.label}: ${text}`; };
       if (cell.className !== kind) cell.className = kind;
       if (cell.firstChild.data !== mark) cell.firstChild.data = mark;
     });
@@ -127,24 +136,26 @@ function showPanel(title, headers, lines) {
 const amountCell = (amount) => element("td", {}, amount === undefined ? "\u2013" : grouped(amount));
 
 function showFunction() {
-  const lines = shownVariants.map((variant) => {
-    const { kind, text } = describe(picked, variant);
-    const said = element("td", { className: `text ${kind}` }, text);
-    if (kind) return [variant.label, Object.assign(said, { colSpan: 6 })];
-    return [variant.label, said, ...Object.keys(MEASURES).map((m) => amountCell(value(picked, variant, m)))];
+  const described = shownVariants.map((variant) => describe(picked, variant));
+  const signatures = [...new Set(described.filter(({ kind }) => !kind).map(({ text }) => text))];
+  const lines = shownVariants.map((variant, number) => {
+    const { kind, text } = described[number];
+    if (kind) return [variant.label, element("td", { className: `text ${kind}`, colSpan: 5 }, text)];
+    const label = signatures.length > 1 ? `${variant.label}: ${text}` : variant.label;
+    return [label, ...Object.keys(MEASURES).map((key) => amountCell(value(picked, variant, key)))];
   });
-  showPanel(`${picked.library}: ${picked.name}`, ["variant", "signature", ...Object.values(MEASURES)], lines);
+  const title = `${picked.library}: ${picked.name}\n${signatures.join("\n")}`;
+  showPanel(title, ["variant", ...Object.values(MEASURES)], lines);
 }
 
 function showTotals() {
   const library = byId("library").value;
-  const totals = { exports: "exports", left_out: "left out", archive_bytes: "archive bytes", bitcode_bytes: "bitcode bytes" };
   const lines = shownVariants.map((variant) => {
     const held = Object.entries(variant.libraries).filter(([name]) => !library || name === library);
     const sum = (key) => held.reduce((total, [, holding]) => total + holding[key], 0);
-    return [variant.label, ...Object.keys(totals).map((key) => amountCell(sum(key)))];
+    return [variant.label, ...Object.keys(TOTALS).map((key) => amountCell(sum(key)))];
   });
-  showPanel(library || "all libraries", ["variant", ...Object.values(totals)], lines);
+  showPanel(library || "all libraries", ["variant", ...Object.values(TOTALS)], lines);
 }
 
 function pick(row) {
@@ -167,11 +178,12 @@ function step(event) {
 
 for (const name of Object.keys(functions)) byId("library").add(new Option(name, name));
 for (const [key, name] of Object.entries(MEASURES)) byId("measure").add(new Option(name, key));
-for (const id of ["names", "library", "labels", "measure", "partial"]) byId(id).oninput = filter;
+for (const id of ["names", "library", "partial"]) byId(id).oninput = filter;
+for (const id of ["labels", "measure"]) byId(id).oninput = layOutColumns;
 byId("totals").onclick = () => { pick(null); showTotals(); };
 byId("close").onclick = () => pick(null);
 document.onkeydown = (event) => { if (event.key === "Escape") pick(null); };
 viewport.onkeydown = step;
 viewport.onscroll = draw;
 new ResizeObserver(draw).observe(viewport);
-filter();
+layOutColumns();
