@@ -8,7 +8,16 @@ from devlibs.errors import SelectionError
 from devlibs.targets import AMDGCN, NVPTX
 
 TRIPLES = (AMDGCN, NVPTX)
+DATA_PACKAGE = "devlibs_data"  # Data wheels put their prefixes in this folder.
 _LIBDIRS = ("lib/devlibs", "lib64/devlibs", "lib/*-linux-*/devlibs")
+
+
+def prefixes() -> list[Path]:
+    """The install prefixes in the order of search, those of data wheels first."""
+    folders = (os.path.abspath(os.path.join(entry, DATA_PACKAGE)) for entry in sys.path)
+    wheels = [Path(f, name) for f in folders if os.path.isdir(f) for name in sorted(os.listdir(f))]
+    home = os.path.expanduser("~")  # Path.home() fails for a user who has none.
+    return [*wheels, Path(sys.prefix), Path(home, ".local"), Path("/usr/local"), Path("/usr")]
 
 
 def roots(dist: str | os.PathLike[str] | None) -> list[Path]:
@@ -18,7 +27,7 @@ def roots(dist: str | os.PathLike[str] | None) -> list[Path]:
     if places:
         found = [root for place in places for root in _roots_in(place) or _roots_in_prefix(place)]
     else:
-        places = [Path(sys.prefix), Path.home() / ".local", Path("/usr/local"), Path("/usr")]
+        places = prefixes()
         found = [root for prefix in places for root in _roots_in_prefix(prefix)]
         places = [prefix / libdir for prefix in places for libdir in _LIBDIRS]
         places.append(Path("dist").absolute())
@@ -30,6 +39,14 @@ def roots(dist: str | os.PathLike[str] | None) -> list[Path]:
             "build some with `devlibs build`, and name that folder with --dist or DEVLIBS_PATH"
         )
     return list(dict.fromkeys(found))
+
+
+def is_searched(folder: Path) -> bool:
+    """Whether a command that is given no --dist finds the installation in this folder."""
+    try:
+        return any(root.parent.samefile(folder) for root in roots(None))
+    except SelectionError:
+        return False
 
 
 def _roots_in(place: Path) -> list[Path]:

@@ -99,6 +99,11 @@ class Toolchain:
         )
 
 
+def major_of(program: str) -> int:
+    """The LLVM major version of a clang or an LLVM tool."""
+    return _identify((program,))[0]
+
+
 def _text_of(data: bytes) -> str:
     encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
     return data.decode(encoding, errors="replace")

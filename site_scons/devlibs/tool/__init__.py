@@ -3,6 +3,8 @@
 env = Environment(tools=[tool.generate])
 built = env.DeviceLibraries("dist", "variants.yaml")
 env.DeviceKernel("saxpy.hsaco", "saxpy.c", libraries=built, mcpu="gfx1100", wave=64)
+env.DeviceInstall(built, prefix="/usr/local")
+env.DevicePackages("packages", built, format="deb", split=True)
 """
 
 from typing import Any
@@ -10,6 +12,7 @@ from typing import Any
 from devlibs.tool.arguments import arguments
 from devlibs.tool.kernel import device_kernel
 from devlibs.tool.libraries import device_libraries
+from devlibs.tool.packaging import device_install, device_packages
 
 __all__ = ["arguments", "exists", "generate"]
 
@@ -23,6 +26,8 @@ def generate(env: Any) -> None:
     )
     env.AddMethod(device_libraries, "DeviceLibraries")
     env.AddMethod(device_kernel, "DeviceKernel")
+    env.AddMethod(device_install, "DeviceInstall")
+    env.AddMethod(device_packages, "DevicePackages")
 
 
 def exists(env: Any) -> bool:

@@ -1,0 +1,94 @@
+"""What goes into each package, in any format."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from devlibs.errors import ConfigError, some
+from devlibs.packaging import parts
+from devlibs.packaging.parts import File, Part, Tree
+
+
+class Label(NamedTuple):
+    """What the user says about the packages."""
+
+    name: str
+    version: str
+    maintainer: str
+    prefix: str
+    libdir: str
+
+    def checked(self) -> "Label":
+        """These end up in file names and control files, so each has a narrow form."""
+        step = r"(?!\.\.?(/|$))[\w.+-]+"
+        forms = {
+            "name": (r"[a-z0-9]+(-[a-z0-9]+)*", "lower-case letters and digits, joined by -"),
+            "version": (r"[0-9][A-Za-z0-9.+~-]*(?<!-)", "a digit, then letters, digits and .+~-"),
+            "maintainer": (r"\S.*", "one line, as Name <address>"),
+            "prefix": (rf"(/{step})*/?", "an absolute path, as /usr"),
+            "libdir": (rf"{step}(/{step})*/?", "a path inside the prefix, as lib64"),
+        }
+        for key, value in self._asdict().items():
+            pattern, wording = forms[key]
+            if not (value and value.isprintable() and re.fullmatch(pattern, value)):
+                raise ConfigError(f"{value!r} cannot be a package's {key}; use {wording}")
+        return self
+
+
+class Bundle(NamedTuple):
+    label: Label
+    tree: Tree
+    share: str | None  # "common", a family, or None for the whole
+    parts: list[Part]
+
+    @property
+    def whole_name(self) -> str:
+        return f"{self.label.name}-llvm{self.tree.llvm}"
+
+    @property
+    def common_name(self) -> str:
+        return f"{self.whole_name}-common"
+
+    @property
+    def name(self) -> str:
+        return f"{self.whole_name}-{self.share}" if self.share else self.whole_name
+
+    @property
+    def is_family(self) -> bool:
+        return self.share not in (None, "common")
+
+    @property
+    def summary(self) -> str:
+        what = f"for {self.share}" if self.is_family else "(common files)" if self.share else ""
+        return f"GPU device libraries in LLVM {self.tree.llvm} bitcode {what}".strip()
+
+    @property
+    def description(self) -> list[str]:
+        """Sentences."""
+        targets = {part.manifest.variant.target_id: None for part in self.parts if part.manifest}
+        return [
+            f"The libraries {some(self.tree.libraries, 100)}, built by devlibs for each processor "
+            "and wave size.",
+            f"This package has {some(targets, 1000) or 'the files that all GPU families share'}.",
+        ]
+
+    @property
+    def licenses(self) -> dict[str, File]:
+        """By library and file name, as ocml/LICENSE.TXT."""
+        start = f"{self.tree.root}/licenses/"
+        return {n.removeprefix(start): file for n, file in sorted(self.tree.licenses.files.items())}
+
+    def files_under(self, libdir: str) -> dict[str, File]:
+        return {f"{libdir}/{n}": file for part in self.parts for n, file in part.files.items()}
+
+
+def bundles(tree: Tree, label: Label, split: bool) -> Iterator[Bundle]:
+    common = [tree.headers, tree.licenses, parts.settings(tree.manifests)]
+    if not split:
+        yield Bundle(label, tree, None, [*common, *tree.variants])
+        return
+    families: dict[str, list[Part]] = {}
+    for part, manifest in zip(tree.variants, tree.manifests, strict=True):
+        families.setdefault(parts.family_of(manifest.variant), []).append(part)
+    for share, members in ({"common": common} | families).items():
+        yield Bundle(label, tree, share, members)
