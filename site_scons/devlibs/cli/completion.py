@@ -22,10 +22,10 @@ def _hint(parser: argparse.ArgumentParser) -> None:
     """Say what completes each value, going by its placeholder in the help."""
     import shtab
 
-    paths = dict.fromkeys(("DIR", "PREFIX", "PROJECT"), shtab.DIRECTORY)
+    paths = dict.fromkeys(("DIR", "PREFIX", "PROJECT", "A", "B"), shtab.DIRECTORY)
     paths |= dict.fromkeys(("FILE", "KERNEL", "PROGRAM"), shtab.FILE)
     for action in parser._actions:  # argparse has no public way to list them.
-        if isinstance(action.choices, dict):
+        if isinstance(action, argparse._SubParsersAction):
             for command in action.choices.values():
                 _hint(command)
         elif action.metavar == "ID":

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import time
 
 from devlibs import cli
 from devlibs.version import __version__
@@ -22,9 +23,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from argparse_manpage.manpage import Manpage
 
+    from devlibs.packaging.places import timestamp
+
+    # The library would read the variable in local time, and fail on one that is empty.
+    date = time.gmtime(timestamp() if os.environ.get("SOURCE_DATE_EPOCH") else None)
+    os.environ.pop("SOURCE_DATE_EPOCH", None)
     os.environ["COLUMNS"] = "10000"  # man does the wrapping, and the page is the same anywhere.
     page = Manpage(cli.parser())
     page.source, page.manual = f"devlibs {__version__}", "User Commands"
+    page.date = time.strftime("%Y-%m-%d", date)
     page.description = "build GPU device libraries for each processor and wave size"
     variables = (f".TP\n.B {name}\n{meaning}" for name, meaning in _ENVIRONMENT.items())
     page.add_section("environment", "=", "\n".join(variables))

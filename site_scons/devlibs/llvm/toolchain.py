@@ -189,12 +189,12 @@ def _linker(toolchain: Toolchain) -> tuple[str, ...]:
 @cache
 def _processors_of(prefix: Path) -> frozenset[str]:
     tool = _installed(prefix, "llc", "clang")
-    is_llc = Path(tool).name.startswith("llc")
-    option, request = (
-        ("-mtriple", "-mcpu=help") if is_llc else ("--target", "-print-supported-cpus")
-    )
+    if Path(tool).name.startswith("llc"):
+        command, option = [tool, "-mcpu=help"], "-mtriple"
+    else:
+        command, option = [tool, "-nogpulib", "-print-supported-cpus"], "--target"
     listings = (
-        commands.attempt([tool, f"{option}={triple}", request]).stderr.decode(errors="replace")
+        commands.attempt([*command, f"{option}={triple}"]).stderr.decode(errors="replace")
         for triple in {processor.triple for processor in PROCESSORS.values()}
     )
     return frozenset(

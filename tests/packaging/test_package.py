@@ -1,0 +1,169 @@
+"""devlibs package, read back by tar, dpkg and pip."""
+
+import hashlib
+import json
+import os
+import sys
+import tarfile
+import zipfile
+
+import pytest
+
+from support import attempt, devlibs, digests, refusal, run
+
+SHARES = ["common", "gfx10-3", "gfx11", "gfx90a"]
+LICENSE = b"Anyone may use this.\n"
+LABEL = ("--name", "gpu-libs", "--version", "1.2")
+
+
+def package(dist, out, *more, **options):
+    printed = devlibs("package", "--dist", dist, "--out", out, *LABEL, *more, **options)
+    return sorted(printed.splitlines())
+
+
+def unpack(tarballs, folder):
+    for path in tarballs:
+        with tarfile.open(path) as tar:
+            tar.extractall(folder, filter="data")
+    return folder / "gpu-libs-1.2"
+
+
+@pytest.fixture(scope="module")
+def reference(small, tmp_path_factory):
+    """What `install` gives."""
+    prefix = tmp_path_factory.mktemp("reference")
+    devlibs("install", "--dist", small.dist, "--prefix", prefix)
+    return digests(prefix)
+
+
+@pytest.mark.parametrize("split", [[], ["--split"]])
+def test_tarballs_unpack_to_an_installation(small, reference, tmp_path, split):
+    made = package(small.dist, tmp_path / "out", *split)
+    names = [f"gpu-libs-llvm22-{share}" for share in SHARES] if split else ["gpu-libs-llvm22"]
+    assert made == [f"{tmp_path}/out/{name}-1.2.tar.xz" for name in names]
+    prefix = unpack(made, tmp_path)
+    assert digests(prefix) == reference
+    devlibs("uninstall", "--prefix", prefix)
+    assert not digests(prefix)
+
+
+def test_a_family_tarball_has_its_variants_the_licence_and_a_checksum(small, tmp_path):
+    package(small.dist, tmp_path / "out", "--split")
+    tarball = tmp_path / "out/gpu-libs-llvm22-gfx11-1.2.tar.xz"
+    checksum = f"{hashlib.sha256(tarball.read_bytes()).hexdigest()}  {tarball.name}\n"
+    assert tarball.with_name(f"{tarball.name}.sha256").read_text() == checksum
+    prefix = unpack([tarball], tmp_path)
+    listed = json.loads(devlibs("list", "--dist", prefix, "--json"))
+    assert [variant["cpu"] for variant in listed] == ["gfx11-generic", "gfx1100", "gfx1100"]
+    assert (prefix / "lib/devlibs/llvm-22/licenses/lib/LICENSE").read_bytes() == LICENSE
+
+
+@pytest.mark.real_tools
+def test_dpkg_installs_families_and_llvm_versions_side_by_side(small, small_19, tmp_path):
+    maintainer = "A. $(Packager) `x` <packager@example.org>"
+    debs = package(small.dist, tmp_path, "--format", "deb", "--split", "--maintainer", maintainer)
+    debs += package(small_19, tmp_path, "--format", "deb")
+    assert run("dpkg-deb", "--field", debs[0], "Maintainer") == f"{maintainer}\n"
+    (root := tmp_path / "root").mkdir()
+    dpkg = ("dpkg", f"--root={root}", f"--log={tmp_path}/log", "--force-not-root,bad-path")
+    assert "depends on gpu-libs-llvm22-common" in attempt(*dpkg, "--install", debs[1]).stderr
+    run(*dpkg, "--install", *debs)
+    for name in (*(f"llvm22-{share}" for share in SHARES), "llvm19"):
+        assert LICENSE in (root / f"usr/share/doc/gpu-libs-{name}/copyright").read_bytes()
+    link = ("link", small.root / "kernel.c", "--dist", root / "usr", "-o", tmp_path / "k")
+    devlibs(*link, "--mcpu", "gfx1030")
+    devlibs(*link, "--mcpu", "gfx1100", "--llvm", "/usr/lib/llvm-19")
+    assert "found no file list" in refusal("uninstall", "--prefix", root / "usr")
+    (whole,) = package(small.dist, tmp_path, "--format", "deb")
+    assert "conflicting packages" in attempt(*dpkg, "--install", whole).stderr
+    run(*dpkg, "--remove", "gpu-libs-llvm22-gfx11")
+    assert "/llvm-19/" in devlibs("select", "--dist", root / "usr", "--mcpu", "gfx1100")
+
+
+def test_devlibs_finds_a_data_wheel_by_itself(small, tmp_path):
+    wheels = package(small.dist, tmp_path / "out", "--format", "wheel", "--split")
+    for wheel in map(zipfile.ZipFile, wheels):
+        (name,) = (name for name in wheel.namelist() if ".dist-info/licenses/" in name)
+        assert wheel.read(name) == LICENSE
+    pip = (sys.executable, "-m", "pip", "--isolated", "install", "--no-index", "--no-cache-dir")
+    run(*pip, "-f", tmp_path / "out", "--target", tmp_path / "site", "gpu-libs-llvm22-gfx11")
+    found = {"env": os.environ | {"PYTHONPATH": f"{tmp_path}/site"}, "cwd": tmp_path}
+    assert f"{tmp_path}/site/" in devlibs("select", "--mcpu", "gfx1151", **found)
+    assert "serves gfx90a" in refusal("select", "--mcpu", "gfx90a", **found)
+    # The header comes with the common wheel, which pip has pulled in.
+    devlibs("link", small.root / "kernel.c", "--mcpu", "gfx1100", "-o", "k.hsaco", **found)
+
+
+def test_searching_loads_no_heavy_module(small):
+    script = (
+        "import sys; from devlibs import cli; sys.argv[1:] = ['select', '--mcpu', 'gfx90a']; "
+        "assert cli.main() == 0; print(*sys.modules)"
+    )
+    loaded = run(sys.executable, "-c", script, cwd=small.root).split()
+    assert not {"importlib.metadata", "devlibs.packaging", "yaml", "SCons"} & set(loaded)
+
+
+@pytest.mark.parametrize(
+    "kind", ["tar", "wheel", pytest.param("deb", marks=pytest.mark.real_tools)]
+)
+def test_packages_are_reproducible_and_dated_by_source_date_epoch(small, copy, tmp_path, kind):
+    def made(dist, name, umask=0o022, **variables):
+        environment = {k: v for k, v in os.environ.items() if k != "SOURCE_DATE_EPOCH"} | variables
+        package(dist, tmp_path / name, "--format", kind, env=environment, umask=umask)
+        return digests(tmp_path / name)
+
+    for path in copy.dist.rglob("*"):
+        path.chmod(0o700)
+        os.utime(path, (1e9, 1e9))
+    odd = {"TZ": "JST-9", "LC_ALL": "C", "PYTHONHASHSEED": "7"}
+    assert made(small.dist, "one") == made(copy.dist, "other", 0o077, **odd)
+    made(small.dist, "dated", SOURCE_DATE_EPOCH="1700000000")
+    path = min((tmp_path / "dated").iterdir())
+    if kind == "wheel":
+        times = {entry.date_time for entry in zipfile.ZipFile(path).infolist()}
+        assert times == {(2023, 11, 14, 22, 13, 20)}
+    elif kind == "tar":
+        with tarfile.open(path) as tar:
+            assert {entry.mtime for entry in tar} == {1700000000}
+    else:
+        listing = run("dpkg-deb", "--contents", path, env=os.environ | {"TZ": "UTC"})
+        assert all(" root/root " in e and " 2023-11-14 22:13 " in e for e in listing.splitlines())
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--name", "../up"], "cannot be a package's name"),
+        (["--version", "v1"], "cannot be a package's version"),
+        (["--maintainer", "Me\nDepends: other"], "use one line"),
+        (["--libdir", "../lib"], "a path inside the prefix"),
+        (["--prefix", "usr"], "an absolute path"),
+        (["--version", "1~rc", "--format", "tar", "--format", "wheel"], "a wheel's version"),
+    ],
+)
+def test_a_faulty_label_is_refused_and_leaves_nothing(small, tmp_path, arguments, cause):
+    assert cause in refusal("package", "--dist", small.dist, *arguments, cwd=tmp_path)
+    assert not digests(tmp_path)
+
+
+def test_it_replaces_its_own_package_and_no_other_file(small, tmp_path):
+    (path,) = package(small.dist, tmp_path)
+    whole = digests(tmp_path)
+    package(small.dist, tmp_path, "--target", "gfx90a")
+    assert digests(tmp_path).keys() == whole.keys() and digests(tmp_path) != whole
+    (tmp_path / path).write_text("not from devlibs")
+    assert "is in the way" in refusal("package", "--dist", small.dist, "--out", tmp_path, *LABEL)
+    assert (tmp_path / path).read_text() == "not from devlibs"
+
+
+def test_a_library_without_a_licence_is_pointed_out(project):
+    project.library({"a.ll": "define void @a() { ret void }"}).build()
+    done = attempt(sys.executable, "-m", "devlibs", "package", cwd=project.root)
+    assert done.returncode == 0 and "no licence file is packaged for lib" in done.stderr
+
+
+@pytest.mark.real_tools
+def test_rocm_packages_carry_amds_licence(rocm_19, tmp_path):
+    prefix = unpack(package(rocm_19, tmp_path, "--target", "gfx90a"), tmp_path)
+    licence = prefix / "lib/devlibs/llvm-19/licenses/ocml/LICENSE.TXT"
+    assert "Advanced Micro Devices" in licence.read_text()
