@@ -15,7 +15,7 @@ from devlibs.manifest import Library, Manifest
 
 
 class Measurement(NamedTuple):
-    """One function on its own at -O2. PTX has no register counts."""
+    """One function at -O2, what it calls aside. PTX has no register counts."""
 
     instructions: int
     vgprs: int | None

@@ -4,7 +4,7 @@ import argparse
 import importlib
 import os
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from types import ModuleType
 
 from devlibs.errors import DevlibsError, describe
@@ -50,9 +50,16 @@ def parser(commands: Collection[str] = COMMANDS) -> argparse.ArgumentParser:
     return top
 
 
+def _with_values_attached(words: list[str]) -> Iterator[str]:
+    """argparse would take the value in `--mattr -xnack` for another option."""
+    rest = iter(words)
+    for word in rest:
+        yield f"{word}={next(rest, '')}" if word in ("--mattr", "-mattr", "--cflag") else word
+
+
 def main() -> int:
     named = [word for word in sys.argv[1:2] if word in COMMANDS]
-    arguments = parser(named or COMMANDS).parse_args()
+    arguments = parser(named or COMMANDS).parse_args(list(_with_values_attached(sys.argv[1:])))
     try:
         status: int = _module(arguments.command).run(arguments) or 0
         sys.stdout.flush()

@@ -14,6 +14,7 @@ from devlibs.files import read_input
 MAX_BYTES = 256 * 2**10
 MAX_VALUES = 100_000  # once aliases are expanded
 _MAX_MERGE_DEPTH = 32
+_BLANK_REST = re.compile(r"[ \t]*[#\r\n\0]")
 
 
 @dataclass
@@ -102,10 +103,22 @@ class Value:
         return Value(self._document, node)
 
 
+class _Loader(yaml.SafeLoader):
+    def scan_to_next_token(self) -> None:
+        """YAML allows a tab wherever it does not indent anything, but PyYAML allows none."""
+        super().scan_to_next_token()
+        while self.peek() == "\t":
+            text, at = str(self.buffer), self.pointer
+            if not text[at - self.column : at].strip() and not _BLANK_REST.match(text, at):
+                return
+            self.forward()
+            super().scan_to_next_token()
+
+
 def load(path: Path) -> Value:
     try:
         data = read_input(path, MAX_BYTES)
-        root = yaml.compose(data, yaml.SafeLoader)
+        root = yaml.compose(data, _Loader)
     except InputError as error:
         raise ConfigError(str(error)) from None
     except yaml.MarkedYAMLError as error:

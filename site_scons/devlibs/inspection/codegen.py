@@ -14,9 +14,10 @@ from devlibs.targets.controls import FIXED_CONTROLS
 
 LEVELS = (0, 2)
 _INSTRUCTION = re.compile(r"^\t[a-z@]", re.M)
+# A function that makes calls has `max(its own, its callees')`.
 _FIGURES = [
-    re.compile(rf"^; {name} (\d+)$", re.M)
-    for name in ("NumVgprs:", "(?:Total)?NumSgprs:", "codeLenInByte =")
+    re.compile(rf"(?:{name}) (?:max\()?(\d+)")
+    for name in (r"\.num_vgpr,|NumVgprs:", r"\.numbered_sgpr,|NumSgprs:", "codeLenInByte =")
 ]
 
 
@@ -31,10 +32,14 @@ def generate(
     for data in modules:
         code = toolchain.load(data)
         code.verify()
-        module = Module.parse(code.text())
+        module = Module.parse(text := code.text())
         _refuse_unspecialised(module, variant)
         if variant.processor.is_family and not targeting.code_object_version(module):
             targeting.set_code_object_version(module, 6)  # The only one that has families.
+            data = str(module)
+        if " alwaysinline " in text:  # The back end would drop these as unused, uncompiled.
+            for function in (f for f in module.functions() if f.linkage == "linkonce_odr"):
+                module.add(function.with_linkage("weak_odr", function.visibility))
             data = str(module)
         for level in levels if module.functions() else ():
             code.replace(data)

@@ -1,6 +1,7 @@
 """What a file says about its target, whichever toolchain wrote it. Runs in a worker."""
 
 import io
+import re
 import struct
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,7 +17,7 @@ from devlibs.llvm import archive
 from devlibs.llvm.ir import denormals, questions, targeting
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.toolchain import Toolchain
-from devlibs.targets import NVPTX, Pins
+from devlibs.targets import NVPTX, Pins, triple_of
 from devlibs.targets.controls import FIXED_CONTROLS, OPTION_CONTROLS
 
 _BUNDLES = (b"__CLANG_OFFLOAD_BUNDLE__", b"CCOB", b"\x10\xff\x10\xad")
@@ -108,7 +109,8 @@ def _in_code_object(place: str, elf: Any) -> Evidence:
     triple = None
     # A linker keeps the note of each object that went in, whatever they say.
     for metadata in _metadata(elf):
-        triple, _, target_id = metadata["amdhsa.target"].partition("--")
+        spelled, target_id = re.split(r"--?(?=gfx)", metadata["amdhsa.target"], maxsplit=1)
+        triple = triple_of(spelled) or spelled
         cpu, *features = target_id.split(":")
         pins = tuple(sorted((feature[:-1], feature[-1] == "+") for feature in features))
         for kernel in metadata["amdhsa.kernels"]:

@@ -25,7 +25,7 @@ def checked_output(emit: str | None, variant: Variant) -> str:
 def emit(
     code: Engine, module: Module, output: str, machine: Machine, variant: Variant, job: Job
 ) -> bytes:
-    """`module` is the code as it was before optimisation."""
+    """`module` is the code as text, at any point since its kernels and assembly were final."""
     if output == "bitcode":
         return code.bitcode()
     if output == "ir":

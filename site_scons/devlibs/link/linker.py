@@ -14,6 +14,7 @@ from devlibs.llvm.engine import Engine, Machine, Tuning
 from devlibs.llvm.ir import denormals, questions, signatures, targeting
 from devlibs.llvm.ir.local_memory import ALLOCATORS
 from devlibs.llvm.ir.module import Module
+from devlibs.llvm.ir.symbol import Symbol
 from devlibs.llvm.ir.syntax import Attributes
 from devlibs.llvm.stamp import GUARD_FLAG
 from devlibs.targets import AMDGCN, NVPTX
@@ -71,7 +72,7 @@ class _Link:
         allocates = any(name in undefined for name in ALLOCATORS)
         self.job.pipeline.run(code, self.machine, allocates, self._observe)
         if self.job.pipeline.extensions or not self.answers.keys() >= set(undefined):
-            self._refuse_undefined(code)
+            self._refuse_undefined(module := Module.parse(code.text()))
         with about(f"{self.job.inputs[0].name} for {self.variant}"):
             return emission.emit(code, module, self.output, self.machine, self.variant, self.job)
 
@@ -138,30 +139,24 @@ class _Link:
                     f"the library is built for code object version {built_for}, not {version}"
                 )
             targeting.set_code_object_version(module, version)
-        allocators = [name for name in ALLOCATORS if name in module.symbols]
         for symbol in module.definitions():
-            is_library = symbol.name not in own and symbol.visibility != "protected"
-            # Such a wrapper cannot stand alone, since its callers give the size.
-            is_wrapper = (
-                allocators
-                and symbol.is_function
-                and not symbol.is_kernel
-                and "alwaysinline" in module.attributes(symbol)
-            )
-            if (is_library or is_wrapper) and not symbol.is_local and symbol.linkage != "appending":
+            is_library = symbol.name not in own and not symbol.is_for_the_host
+            is_visible = not symbol.is_local and symbol.linkage != "appending"
+            if is_visible and (is_library or _exists_to_be_inlined(symbol, module)):
                 module.add(symbol.with_linkage("internal"))
 
         def retarget(attributes: Attributes) -> None:
             targeting.stamp(attributes, self.variant.cpu, self.machine.features.split(","))
+            # As clang assumes. The optimiser takes it off whatever has no cross-lane operation.
+            attributes["convergent"] = None
             if flush is not None:
                 denormals.settle(attributes, flush, self.job.toolchain.major)
 
         module.edit_attributes(retarget)
         return module
 
-    def _refuse_undefined(self, code: Engine) -> None:
+    def _refuse_undefined(self, module: Module) -> None:
         allowed = _NVIDIA_SYSTEM_CALLS if self.variant.triple == NVPTX else ()
-        module = Module.parse(code.text())
         for user in module.definitions():
             for symbol in (module.symbols[name] for name in user.uses if name not in allowed):
                 if not symbol.is_defined and not symbol.may_stay_undefined:
@@ -170,3 +165,12 @@ class _Link:
     def _origin(self, name: str) -> str:
         holders: Sequence[Kernel] = [k for k in self.kernels if name in k.module.symbols]
         return f"{holders[0].name}: {name}" if holders else name
+
+
+def _exists_to_be_inlined(symbol: Symbol, module: Module) -> bool:
+    """clang's second copy of an OpenCL kernel, or a wrapper whose callers give it a size."""
+    if not symbol.is_function or symbol.is_kernel:
+        return False
+    allocates = any(name in module.symbols for name in ALLOCATORS)
+    is_wrapper = allocates and "alwaysinline" in module.attributes(symbol)
+    return is_wrapper or symbol.name.startswith("__clang_ocl_kern_imp_")

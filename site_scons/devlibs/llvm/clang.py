@@ -125,7 +125,7 @@ class FrontEnd(NamedTuple):
         return self._using(precompiled)
 
     def through(self, header: str, precompiled: Path) -> "FrontEnd":
-        """For sources that open by including this header: parse it once, here, and skip it there."""
+        """For sources that open by including this header: parse it here, and skip it there."""
         stub = precompiled.with_suffix(".h")
         stub.write_bytes(os.fsencode(f'#include "{header}"\n'))
         self._precompile(stub, precompiled)

@@ -61,6 +61,7 @@ def failure(tool: str, status: int, said: bytes) -> DevlibsError:
 def message_in(said: bytes) -> str:
     """What a tool wrote to stderr, without LLVM's stack dump."""
     message = re.split(r"PLEASE submit|Stack dump", said.decode(errors="replace"))[0]
+    message = re.sub(r"(?m)^\S+: /\S+:\d+: .*: Assertion ", "assertion ", message)
     return message.replace("LLVM ERROR: ", "").strip()
 
 

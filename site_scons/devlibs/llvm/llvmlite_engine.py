@@ -8,9 +8,9 @@ from itertools import chain
 from typing import Any
 
 from devlibs.errors import LLVMError, about
+from devlibs.llvm import merging
 from devlibs.llvm.binding import llvm
 from devlibs.llvm.engine import ATOMIC_STRATEGIES, Machine, Part, Tuning
-from devlibs.llvm.ir.syntax import quote
 from devlibs.llvm.toolchain import Toolchain
 from devlibs.llvm.tools_engine import ToolsEngine
 
@@ -46,8 +46,6 @@ _PASSES = {
     "tailcallelim": "tail_call_elimination_pass",
     "verify": "verifier",
 }
-# Each link_in scans all of its destination, so many modules are merged as a tree.
-_MERGE_WIDTH = 16
 
 
 @contextmanager
@@ -108,21 +106,8 @@ class LlvmliteEngine:
                 self._module.link_in(self._parse(module))
 
     def merge(self, parts: Sequence[Part]) -> None:
-        ordered = sorted(parts, key=lambda part: len(part.bitcode))
-        level = [(self._parse(part.bitcode), part.names) for part in ordered]
-        while len(level) > _MERGE_WIDTH:
-            starts = range(0, len(level), _MERGE_WIDTH)
-            level = [self._merged(level[start : start + _MERGE_WIDTH]) for start in starts]
-        self._module = self._merged([(self._module, ()), *level])[0]
-
-    def _merged(self, modules: list[tuple[Any, Sequence[str]]]) -> tuple[Any, Sequence[str]]:
-        # The linker drops a linkonce definition unless the destination declares it.
-        names = list(dict.fromkeys(name for _, names in modules for name in names))
-        merged = self._parse("".join(f"declare void @{quote(n)}() unnamed_addr\n" for n in names))
         with _errors():
-            for module, _ in modules:
-                merged.link_in(module)
-        return merged, names
+            self._module = merging.merged(self._module, parts, self._parse, llvm.ModuleRef.link_in)
 
     def run(self, passes: str, machine: Machine) -> None:
         names = [name.strip() for name in passes.split(",")]

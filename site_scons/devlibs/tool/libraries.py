@@ -56,7 +56,8 @@ def declare(env: Any, planned: Plan, cache: Path | None, database: Path | None) 
         SetOption("num_jobs", workers.all_cores())  # -j on the command line still wins.
     if cache:
         env.CacheDir(str(cache).replace("$", "$$"))
-    run.claim_folders(planned)
+    if not (GetOption("no_exec") or GetOption("question") or GetOption("help")):
+        run.claim_folders(planned)
     workers.configure(GetOption("num_jobs"), planned.scratch)
     atexit.register(planned.progress.close)
     output = run.stages(planned)

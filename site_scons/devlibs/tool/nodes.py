@@ -19,7 +19,7 @@ refusals: list[Exception] = []
 
 
 @contextlib.contextmanager
-def refusing(as_error: Callable[[str], Exception] = UserError) -> Iterator[None]:
+def refusing(as_error: Callable[[str], BaseException] = UserError) -> Iterator[None]:
     """SCons prints a traceback for any exception but its own."""
     try:
         yield

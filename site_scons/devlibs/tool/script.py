@@ -23,7 +23,7 @@ def build(plan: Plan, jobs: int, cache: Path | None, database: Path | None) -> N
 
     def declare_all() -> None:
         env = SCons.Script.DefaultEnvironment(tools=[])
-        with nodes.refusing():
+        with nodes.refusing(lambda _: SystemExit(1)):
             env.Default(declare(env, plan, cache, database))
 
     _pending.append(declare_all)

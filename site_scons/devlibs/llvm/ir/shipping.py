@@ -31,8 +31,11 @@ def make_shippable(module: Module, code_object_version: int | None) -> None:
     """Stamp the placeholder on every function, and let linkers take just what they need."""
     for symbol in module.definitions():
         if symbol.linkage in ("external", "weak_odr", "linkonce_odr"):
-            visibility = symbol.visibility or ("protected" if symbol.is_kernel else "hidden")
-            module.add(symbol.with_linkage("linkonce_odr", visibility))
+            module.add(
+                symbol.with_linkage(
+                    "linkonce_odr", "protected" if symbol.is_for_the_host else "hidden"
+                )
+            )
     module.edit_attributes(_stamp)
     declared = (s for s in module.symbols.values() if s.is_function and not s.is_defined)
     targeted = [symbol for symbol in declared if "target-cpu" in module.attributes(symbol)]

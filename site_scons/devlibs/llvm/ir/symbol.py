@@ -55,6 +55,13 @@ class Symbol:
         return self.is_function and bool(re.search(r"\b(amdgpu|ptx|spir)_kernel ", self.result))
 
     @property
+    def is_for_the_host(self) -> bool:
+        """Kernels, and the variables that the runtime looks up by name."""
+        if self.is_function or self.is_alias:
+            return self.is_kernel
+        return self.visibility == "protected" and self.address_space != 3
+
+    @property
     def is_alias(self) -> bool:
         return not self.is_function and self._variable[2] in ("alias", "ifunc")
 
