@@ -1,11 +1,13 @@
 """AMD's cross-lane intrinsics. Lane n starts with x = 100 + n."""
 
+import gc
 import subprocess
 
 import numpy as np
 import pytest
 
 from devlibs import simulate
+from devlibs.llvm import workers
 from devlibs.simulate import SimulationError
 
 from .gpus import GFX900, GFX942, GFX950, WAVE32, WAVE64, Gpu, as_mask, clang
@@ -147,6 +149,16 @@ def test_whole_wave_mode_enables_inactive_lanes_and_those_beyond_the_workgroup()
     x = np.full((2, 40), 100, np.uint32)
     results = WAVE32.each(body, x, active=np.arange(40) % 4 == 0, before=WHOLE_WAVE)
     assert results[:, ::4].tolist() == [[824] * 8 + [230] * 2] * 2
+
+
+def test_whole_wave_mode_leaves_no_finished_batch_in_memory():
+    def garbage_after(groups):
+        x = np.ones((groups, 256), np.uint32)
+        WAVE32.each("r = wwm(set_inactive(x, 0) + 1)", x, before=WHOLE_WAVE)
+        return workers.run(gc.collect)
+
+    garbage_after(1)
+    assert garbage_after(1024) <= garbage_after(1) + 50
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,8 @@ class Scope:
     def whole_wave(self) -> Scope:
         """The same waves with every lane enabled."""
         widened = self.over(self.batch.whole_waves(self.active))
-        widened._outer = self
+        # A copy, as a cycle would keep every finished batch until the next garbage collection.
+        widened._outer = self.over(self.active)
         return widened
 
     @property
