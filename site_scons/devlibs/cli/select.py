@@ -4,6 +4,7 @@ import argparse
 import json
 
 from devlibs.cli import options
+from devlibs.errors import SelectionError
 from devlibs.multilib import Multilib
 
 
@@ -37,6 +38,8 @@ def major(version: str) -> int:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    if arguments.code_object_version and not arguments.flags:
+        raise SelectionError("--code-object-version goes with --flags; a variant serves them all")
     llvm_version = arguments.llvm_version
     if arguments.llvm and not llvm_version:
         from devlibs.llvm.toolchain import Toolchain

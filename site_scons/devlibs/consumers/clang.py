@@ -6,12 +6,17 @@ from devlibs.consumers import layout
 from devlibs.errors import TargetError
 from devlibs.manifest import Library, Manifest
 from devlibs.targets import AMDGCN, Variant
+from devlibs.targets.controls import safe_options
 
 _CURRENT_VERSION = 6  # The code object version that clang defaults to, from 20 on.
 
 
 def consumers_of(variant: Variant) -> tuple[str, ...]:
     return ("hip",) * (variant.triple == AMDGCN) + ("opencl", "openmp", "lto")
+
+
+def cpu_option(variant: Variant) -> str:
+    return "-mcpu" if variant.triple == AMDGCN else "-march"
 
 
 def hip_bitcode(manifest: Manifest, request: Variant, version: int | None = None) -> list[str]:
@@ -22,9 +27,10 @@ def hip_bitcode(manifest: Manifest, request: Variant, version: int | None = None
     return names + layout.options_files(manifest, version)
 
 
-def version_arguments(version: int | None) -> list[str]:
+def version_arguments(manifest: Manifest, version: int | None) -> list[str]:
     """Saying nothing lets the user's own flag clash with the libraries, wherever it stands."""
-    return [] if version in (None, _CURRENT_VERSION) else [f"-mcode-object-version={version}"]
+    is_default = version == safe_options(manifest.llvm).code_object_version == _CURRENT_VERSION
+    return [f"-mcode-object-version={version}"] if version and not is_default else []
 
 
 @dataclass(frozen=True)
@@ -48,14 +54,21 @@ class Use:
         if self.request.triple == AMDGCN:
             # clang pastes an -include into a directive, where a quote in the path would end it.
             shared += ["-idirafter", self.directory, "-include", layout.GUARD_HEADER]
-            if self.request.wave != self.request.processor.waves[0]:
-                # Under OpenMP, clang drops the bare option.
-                shared += ["-Xarch_device"] * (consumer == "openmp") + ["-mwavefrontsize64"]
-        else:
-            shared += [f"--cuda-feature={feature}" for feature in self.request.features]
+        # Under OpenMP, clang drops a bare -mwavefrontsize64.
+        device = ["-Xarch_device"] if consumer == "openmp" and self.request.triple == AMDGCN else []
+        shared += [word for mode in self._modes() for word in (*device, mode)]
         # The same arguments serve the compile and the link, and each ignores some.
         quiet = ["--start-no-unused-arguments", *own[consumer](), *shared]
         return [*quiet, "--end-no-unused-arguments"]
+
+    def link_options(self) -> list[str]:
+        """What an LTO link needs besides the archives."""
+        return [*self._lto_link([]), *self._modes()]
+
+    def _modes(self) -> list[str]:
+        if self.request.triple != AMDGCN:
+            return [f"--cuda-feature={feature}" for feature in self.request.features]
+        return [] if self.request.wave == self.request.processor.waves[0] else ["-mwavefrontsize64"]
 
     def _hip(self) -> list[str]:
         target = f"--offload-arch={self.request.target_id}"
@@ -92,26 +105,29 @@ class Use:
         ]
 
     def _lto(self) -> list[str]:
+        # With the guard in it, the kernel's object clashes with every other variant's archives.
+        guard = self._linked_at_compile([layout.GUARD_BITCODE])
+        return [*self._lto_link(self.manifest.libraries), *guard, *self._version_arguments()]
+
+    def _lto_link(self, libraries: list[Library]) -> list[str]:
         return [
             *self._direct_target(),
             "-flto",
             "-nogpulib",
-            # The kernel's object then clashes with every other variant's archives.
-            *self._linked_at_compile([layout.GUARD_BITCODE]),
-            *self._version_arguments(),
-            *self._archives("-Xlinker", self.manifest.libraries),
+            *self._archives("-Xlinker", libraries),
         ]
 
     def _path(self, name: str) -> str:
         return f"{self.directory}/{name}"
 
     def _direct_target(self) -> list[str]:
-        option = "-mcpu" if self.request.triple == AMDGCN else "-march"
-        return [f"--target={self.request.triple}", f"{option}={self.request.target_id}"]
+        request = self.request
+        return [f"--target={request.triple}", f"{cpu_option(request)}={request.target_id}"]
 
     def _rocm_folder(self) -> list[str]:
         chosen = self.code_object_version or layout.pinned_version(self.manifest)
-        return [f"--rocm-device-lib-path={self.directory}", *version_arguments(chosen)]
+        version = [f"-mcode-object-version={chosen}"] if chosen else []
+        return [f"--rocm-device-lib-path={self.directory}", *version]
 
     @property
     def _version(self) -> int | None:
@@ -123,9 +139,7 @@ class Use:
         return chosen or needed or layout.built_in_version(self.manifest)
 
     def _version_arguments(self) -> list[str]:
-        if self._version != layout.built_in_version(self.manifest) and self._version:
-            return [f"-mcode-object-version={self._version}"]
-        return version_arguments(self._version)
+        return version_arguments(self.manifest, self._version)
 
     def _linked_at_compile(self, names: list[str]) -> list[str]:
         pairs = (("-mlink-builtin-bitcode", self._path(name)) for name in names)

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 from importlib import resources
 
 from devlibs import selection
-from devlibs.consumers import answers, layout
+from devlibs.consumers import answers, clang, layout
 from devlibs.manifest import Manifest
 from devlibs.version import __version__
 
+_HERE = "${CMAKE_CURRENT_LIST_DIR}"
 _CONFIG, _VERSION = "devlibsConfig.cmake", "devlibsConfigVersion.cmake"
 
 
@@ -24,7 +25,7 @@ def for_libdir(root: str) -> dict[str, bytes]:
     """Files where find_package looks, which lead to those of a root inside the libdir."""
     return {
         f"cmake/{root.replace('/', '-')}/{name}": (
-            f'include("${{CMAKE_CURRENT_LIST_DIR}}/../../{root}/cmake/{name}")\n'.encode()
+            f'include("{_HERE}/../../{root}/cmake/{name}")\n'.encode()
         )
         for name in (_CONFIG, _VERSION)
     }
@@ -51,7 +52,8 @@ def _fragment(manifest: Manifest) -> Iterator[str]:
         # A request with no wave size ends at its slash.
         "serves": [f"{request.target_id}/{request.wave}" for request in served]
         + [f"{each.target_id}/" for each in served if each.wave == each.processor.waves[0]],
-        "cpu_option": ["-march" if variant.processor.generation is None else "-mcpu"],
+        "cpu_option": [clang.cpu_option(variant)],
+        "link_options": clang.Use(manifest, variant, _HERE, None).link_options(),
         "libraries": [library.name for library in manifest.libraries],
         "bitcode": [path.name for path in manifest.bitcode],
     }

@@ -47,7 +47,7 @@ def _hip(table: Mapping[Variant, Variant], built: Mapping[Variant, Manifest]) ->
     yield f"-isystem {_HERE}/include"
     yield f"-idirafter {_HERE}/{AMDGCN}"
     yield f"--hip-device-lib-path={_HERE}/{AMDGCN}"
-    yield from clang.version_arguments(layout.built_in_version(typical))
+    yield from clang.version_arguments(typical, layout.built_in_version(typical))
     for request, variant in table.items():
         folder = variant.folder.removeprefix(f"{AMDGCN}/")
         only = f"-Xarch_{request.target_id}"

@@ -104,9 +104,10 @@ function(devlibs_select name)
   get_filename_component(folder "${fragment}" DIRECTORY)
   get_filename_component(headers "${folder}/../../../include" ABSOLUTE)
 
-  # The command line outranks the config file, which names the variant's own processor.
+  # The variant's own options name its processor. The request's comes later, and wins.
   string(REGEX REPLACE "/.*" "" target_id "${request}")
-  set(options "--config=${folder}/lto.cfg" "${variant_cpu_option}=${target_id}")
+  set(processor "${variant_cpu_option}=${target_id}")
+  set(options "--config=${folder}/lto.cfg" "${processor}")
   set(archives "")
   foreach(library IN LISTS variant_libraries)
     set(target "${name}::${library}")
@@ -124,7 +125,7 @@ function(devlibs_select name)
     set_target_properties(${target} PROPERTIES
       IMPORTED_LOCATION "${folder}/lib${library}.a"
       INTERFACE_COMPILE_OPTIONS "${options}"
-      INTERFACE_LINK_OPTIONS "${options}"
+      INTERFACE_LINK_OPTIONS "${variant_link_options};${processor}"
       INTERFACE_LINK_LIBRARIES "${variant_needs_${library}}")
   endforeach()
 

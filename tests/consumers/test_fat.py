@@ -1,0 +1,51 @@
+"""Fat archives, through clang-linker-wrapper."""
+
+import pytest
+
+from consumers.stock import EXAMPLES, clang, clang_error, disassembly, embedded, target_of
+from support import devlibs, refusal, run
+
+real_tools = pytest.mark.real_tools
+PROGRAM = ("-fopenmp", "--no-offloadlib", "-O2", EXAMPLES / "fat/count.c", "-o", "count")
+
+
+@real_tools
+def test_each_processor_gets_its_own_members(moved_rocm, tmp_path):
+    devlibs("fat", "--dist", moved_rocm, "--out", tmp_path)
+    archives = ("-L.", "-ldevlibs-wave64", "-ldevlibs-wave32", "-fuse-ld=lld")
+    clang("--offload-arch=gfx942,gfx1151", *PROGRAM, *archives, cwd=tmp_path)
+    for cpu, wave in (("gfx942", 64), ("gfx1151", 32)):
+        code_object = embedded(tmp_path / "count", cpu)
+        assert target_of(code_object) == (cpu, wave)
+        assert "row_" in (code := disassembly(code_object)) and "s_swappc" not in code
+
+
+@real_tools
+def test_both_wave_sizes_of_one_processor_do_not_link(moved_rocm, tmp_path):
+    for wave in (32, 64):
+        devlibs("fat", "--dist", moved_rocm, "--out", tmp_path, "--target=gfx1100", "--wave", wave)
+    archives = ("libdevlibs-wave64.a", "libdevlibs-wave32.a")
+    said = clang_error("--offload-arch=gfx1100", *PROGRAM, *archives, cwd=tmp_path)
+    assert "gfx1100 wave32" in said and "gfx1100 wave64" in said
+
+
+@real_tools
+def test_llvm_reads_the_target_ids_that_were_asked_for(pinned_dist, tmp_path):
+    targets = "--target=gfx90a:xnack+,gfx950:xnack-,sm_80"
+    devlibs("fat", "--dist", pinned_dist, "--out", tmp_path, targets)
+    for wave, expected in ((64, {"gfx90a:xnack+", "gfx950:xnack-"}), (32, {"sm_80"})):
+        listing = run("llvm-objdump-22", "--offloading", f"libdevlibs-wave{wave}.a", cwd=tmp_path)
+        assert {x.split()[1] for x in listing.splitlines() if x.startswith("arch ")} == expected
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("--target gfx90a,gfx90a:xnack+", "would take both"),
+        ("--target gfx1030", "no wave32 variant serves gfx1030"),
+        ("--target gfx90a --library lip", "did you mean lib?"),
+    ],
+)
+def test_refusals(pinned_dist, tmp_path, arguments, cause):
+    assert cause in refusal("fat", "--dist", pinned_dist, "--out", tmp_path, *arguments.split())
+    assert not any(tmp_path.iterdir())

@@ -1,0 +1,239 @@
+"""select --flags, for clang."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from consumers.stock import (
+    AMDGCN,
+    AWKWARD,
+    EXAMPLES,
+    HIP_DEVICE,
+    KERNELS,
+    clang,
+    clang_error,
+    disassembly,
+    embedded,
+    flags,
+    part_of,
+    target_of,
+)
+from support import digests, ir_of, refusal, run, variant_folder
+
+real_tools = pytest.mark.real_tools
+BODY = "out[dl_global_id(0)] = dl_sin_f32(dl_wave_scan_add_f32(*out));"
+HEADERS = "#include <devlibs/math.h>\n#include <devlibs/wave.h>\n#include <devlibs/workgroup.h>\n"
+BUNDLED_KERNELS = {
+    "hip": ("-xhip", "__attribute__((global)) void k(float *out)"),
+    "opencl": ("-xcl", "kernel void k(global float *out)"),
+    "lto": ("-xc", '__attribute__((amdgpu_kernel, visibility("protected"))) void k(float *out)'),
+}
+
+
+def bundled_kernel(consumer, folder):
+    language, head = BUNDLED_KERNELS[consumer]
+    (folder / "source").write_text(f"{HEADERS}{head} {{ {BODY} }}")
+    device = HIP_DEVICE if consumer == "hip" else ()
+    return [*device, language, folder / "source", "-O2", "-o", folder / "k"]
+
+
+@pytest.fixture(scope="module")
+def family_dist(bundled_dist, tmp_path_factory):
+    return part_of(bundled_dist, tmp_path_factory.mktemp("family") / AWKWARD, "gfx11-generic")
+
+
+@real_tools
+@pytest.mark.parametrize("consumer", KERNELS)
+@pytest.mark.parametrize(("cpu", "wave"), [("gfx942:xnack+", 64), ("gfx1151", 64)])
+def test_rocm_inlines_for_exact_and_family_variants(moved_rocm, tmp_path, consumer, cpu, wave):
+    chosen = flags(moved_rocm, consumer, cpu, "--wave", wave)
+    clang(*chosen, *KERNELS[consumer], "-O2", "-o", tmp_path / "k")
+    assert target_of(tmp_path / "k") == (cpu, wave)
+    assert "s_swappc" not in disassembly(tmp_path / "k")
+
+
+@real_tools
+@pytest.mark.parametrize("consumer", BUNDLED_KERNELS)
+def test_any_library_set_works_in_any_code_object_version(family_dist, tmp_path, consumer):
+    kernel = bundled_kernel(consumer, tmp_path)
+    chosen = flags(family_dist, consumer, "gfx1151")
+    clang(*chosen, *kernel)
+    assert target_of(tmp_path / "k") == ("gfx1151", 32)
+    assert "s_swappc" not in (current := disassembly(tmp_path / "k"))
+
+    assert "amdhsa_code_object_version" in clang_error("-mcode-object-version=4", *chosen, *kernel)
+    clang(*flags(family_dist, consumer, "gfx1151", "--code-object-version", 4), *kernel)
+    assert (tmp_path / "k").read_bytes()[8] == 2  # The ELF ABI version that stands for 4.
+    assert disassembly(tmp_path / "k") != current
+
+
+@real_tools
+@pytest.mark.parametrize("consumer", BUNDLED_KERNELS)
+def test_a_later_flag_cannot_change_the_target_unnoticed(bundled_dist, tmp_path, consumer):
+    kernel = bundled_kernel(consumer, tmp_path)
+    other = "--offload-arch=gfx1101" if consumer == "hip" else "-mcpu=gfx1101"
+    wave32, wave64 = (flags(bundled_dist, consumer, "gfx1100", "--wave", w) for w in (32, 64))
+    assert "for gfx1100 wave32, and this compile is for wave64" in clang_error(
+        *wave32, "-mwavefrontsize64", *kernel
+    )
+    assert "is for wave32" in clang_error(*wave64, "-mno-wavefrontsize64", *kernel)
+    assert "is for another processor" in clang_error(
+        *wave32, other, "-c", *kernel[:-2], cwd=tmp_path
+    )
+
+
+@real_tools
+@pytest.mark.parametrize("asked", ["gfx90a", "gfx90a:xnack-"])
+def test_a_pinned_variant_refuses_another_setting(pinned_dist, asked):
+    command = [*flags(pinned_dist, "lto", "gfx90a:xnack+"), f"-mcpu={asked}", "-E", "-xc", "-"]
+    assert "another xnack setting" in clang_error(*command, input="")
+
+
+@real_tools
+def test_a_kernel_compiled_for_one_variant_does_not_link_with_another(rocm_dist, tmp_path):
+    clang(*flags(rocm_dist, "lto", "gfx1030"), *KERNELS["lto"], "-c", "-o", tmp_path / "k.o")
+    link = [*flags(rocm_dist, "lto", "gfx1030", "--wave", 64), "k.o"]
+    said = clang_error(*link, cwd=tmp_path)
+    assert "gfx1030 wave32" in said and "gfx1030 wave64" in said
+
+
+@real_tools
+def test_links_of_a_kernel_that_never_saw_our_flags(rocm_dist, tmp_path):
+    plain = [AMDGCN, "-mcpu=gfx1100", "-flto", "-nogpulib", *KERNELS["lto"], "-o", tmp_path / "k"]
+    own = variant_folder(rocm_dist, "gfx1100", 32)
+    for cpu, wave in (("gfx1100", 64), ("gfx1101", 32)):
+        other = variant_folder(rocm_dist, cpu, wave)
+        said = clang_error(*plain, own / "libocml.a", other / "libockl.a")
+        assert "gfx1100 wave32" in said and f"{cpu} wave{wave}" in said
+    said = clang_error(*plain, "-mcode-object-version=5", own / "libocml.a", own / "libockl.a")
+    assert "amdhsa_code_object_version" in said
+
+    # lld has nothing to hold a lone wrong variant against, and `check` does.
+    wave64 = variant_folder(rocm_dist, "gfx1100", 64)
+    clang(*plain, wave64 / "libocml.a", wave64 / "libockl.a")
+    clang(*plain, "-c")
+    assert "mixed wave sizes" in refusal("check", tmp_path / "k", wave64 / "libockl.a")
+
+
+@real_tools
+@pytest.mark.parametrize(("cpu", "wave"), [("gfx1100", 32), ("gfx1151", 64)])
+def test_openmp_takes_ockl_from_the_archives(moved_rocm, tmp_path, cpu, wave):
+    chosen = [*flags(moved_rocm, "openmp", cpu, "--wave", wave), "-O2"]
+    clang(*chosen, "-c", EXAMPLES / "fat/count.c", cwd=tmp_path)
+    clang(*chosen, "count.o", "--no-offloadlib", "-o", "count", cwd=tmp_path)
+    code_object = embedded(tmp_path / "count", cpu)
+    assert target_of(code_object) == (cpu, wave)
+    assert "row_" in (code := disassembly(code_object)) and "s_swappc" not in code
+
+
+@real_tools
+def test_openmp_takes_any_library_set(family_dist, tmp_path):
+    source = (EXAMPLES / "fat/count.c").read_text()
+    call = source.replace("= __ockl_wfred_add_i32", "= dl_wave_reduce_add_i32")
+    (tmp_path / "count.c").write_text(HEADERS + call)
+    chosen = flags(family_dist, "openmp", "gfx1151")
+    clang(*chosen, "--no-offloadlib", "-O2", "count.c", "-o", "count", cwd=tmp_path)
+    code = disassembly(embedded(tmp_path / "count", "gfx1151"))
+    assert "row_" in code and "s_swappc" not in code
+
+
+@real_tools
+def test_an_ordinary_openmp_region_gets_our_sine(moved_rocm, tmp_path):
+    source = """#include <math.h>
+    void f(double *x) {
+    #pragma omp target teams distribute parallel for map(x[:256])
+      for (int i = 0; i < 256; i++) x[i] = sin(x[i]);
+    }"""
+    (tmp_path / "f.c").write_text(source)
+    device_ir = ["--offload-device-only", "-S", "-emit-llvm", "-o-", tmp_path / "f.c"]
+    ir = clang(*flags(moved_rocm, "openmp", "gfx942"), *device_ir)
+    assert any(line.startswith("define") and "@__ocml_sin_f64(" in line for line in ir.split("\n"))
+    assert "gfx942 wave64" in ir
+
+
+@real_tools
+def test_nvidia_variants_link_under_lto(bundled_dist, tmp_path):
+    (tmp_path / "k.c").write_text(
+        f"{HEADERS}__attribute__((nvptx_kernel)) void k(float *out) {{ {BODY} }}"
+    )
+    chosen = flags(bundled_dist, "lto", "sm_80")
+    clang(*chosen, "-O2", "k.c", "-Wl,--lto-emit-asm", "-o", "k.ptx", cwd=tmp_path)
+    ptx = (tmp_path / "k.ptx").read_text()
+    assert ".target sm_80" in ptx and "shfl.sync" in ptx and ".extern" not in ptx
+
+
+@real_tools
+def test_a_library_built_beside_rocms_reaches_every_language(project, rocm_bitcode, tmp_path):
+    project.matrix("gfx1100: [32]")
+    for name in ("ocml", "ockl"):
+        project.write(f"libs/{name}/library.yaml", f'sources: ["{rocm_bitcode}/{name}.bc"]')
+    source = "float __ocml_sin_f32(float); float mine(float x) { return __ocml_sin_f32(x); }"
+    project.library({"mine.c": source}, "needs: [ocml]").build()
+    for consumer, declaration in (("hip", 'extern "C" __attribute__((device))'), ("opencl", "")):
+        kernel = bundled_kernel(consumer, tmp_path)
+        head = BUNDLED_KERNELS[consumer][1]
+        text = f"{declaration} float mine(float);\n{head} {{ *out = mine(*out); }}"
+        (tmp_path / "source").write_text(text)
+        clang(*flags(project.dist, consumer, "gfx1100"), *kernel)
+        assert "v_fma" in disassembly(tmp_path / "k")
+
+
+def copy_in(arguments):
+    return Path(next(word for word in arguments if word.endswith("libwave.a"))).parent
+
+
+def test_the_retargeted_copy_is_made_once_and_mended(family_dist, tmp_path):
+    cache = {"env": os.environ | {"DEVLIBS_CACHE": str(tmp_path)}}
+    copy = copy_in(flags(family_dist, "lto", "gfx1151", **cache))
+    assert copy.is_relative_to(tmp_path)
+    ir = ir_of(copy / "wave.bc")
+    assert '"target-cpu"="gfx1151"' in ir and "gfx11-generic" not in ir
+
+    whole, inode = digests(copy), (copy / "libwave.a").stat().st_ino
+    assert copy_in(flags(family_dist, "lto", "gfx1151", **cache)) == copy
+    assert (copy / "libwave.a").stat().st_ino == inode
+
+    (copy / "libwave.a").write_bytes(b"cut short")
+    (copy / "math.bc").unlink()
+    flags(family_dist, "lto", "gfx1151", **cache)
+    assert digests(copy) == whole
+
+
+def test_a_damaged_family_variant_is_not_copied(family_dist, tmp_path):
+    dist = shutil.copytree(family_dist, tmp_path / "dist")
+    with (variant_folder(dist, "gfx11-generic", 32) / "wave.bc").open("ab") as file:
+        file.write(b"more")
+    said = refusal("select", "--dist", dist, "--mcpu", "gfx1103", "--flags", "hip")
+    assert "wave.bc is not the one in variant.json" in said
+
+
+def test_a_cache_that_cannot_be_written_is_named(family_dist, tmp_path):
+    (tmp_path / "file").touch()
+    environment = os.environ | {"DEVLIBS_CACHE": str(tmp_path / "file")}
+    command = ("select", "--dist", family_dist, "--mcpu", "gfx1151", "--flags", "lto")
+    assert "set DEVLIBS_CACHE" in refusal(*command, env=environment)
+
+
+@pytest.mark.parametrize(
+    ("request_", "cause"),
+    [
+        ("--mcpu sm_80 --flags hip", "no hip for sm_80"),
+        ("--mcpu sm_80 --flags lto --code-object-version 5", "no choice of code object"),
+        ("--mcpu gfx11-generic --flags lto --code-object-version 5", "needs code object version 6"),
+        ("--mcpu gfx11-generic --flags triton", "ask for one of its processors"),
+        ("--mcpu gfx1100 --wave 64 --flags triton", "in wave32 only"),
+        ("--mcpu gfx1100 --code-object-version 5", "goes with --flags"),
+    ],
+)
+def test_impossible_requests_are_refused(bundled_dist, request_, cause):
+    assert cause in refusal("select", "--dist", bundled_dist, *request_.split())
+
+
+def test_a_plain_select_loads_none_of_this(bundled_dist):
+    script = """import sys; from devlibs.cli import main
+main(); print(*sys.modules)"""
+    loaded = run(sys.executable, "-c", script, "select", "--dist", bundled_dist, "--mcpu", "gfx900")
+    assert not {"devlibs.consumers", "devlibs.llvm", "dataclasses"} & set(loaded.split())

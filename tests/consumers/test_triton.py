@@ -1,0 +1,87 @@
+"""Triton, which compiles without a GPU."""
+
+import json
+import os
+import sys
+
+import pytest
+
+from consumers.stock import EXAMPLES, part_of, select, target_of
+from support import attempt, refusal, run, variant_folder
+
+pytestmark = pytest.mark.real_tools
+# In a process of its own, as Triton's LLVM must not meet llvmlite's.
+COMPILE = """
+import json, sys
+from pathlib import Path
+import triton, triton.language as tl
+from triton.language import core
+from sine import compile_for, sine
+
+@core.extern
+def wave_sine(x, _semantic=None):
+    f32 = core.dtype("fp32")
+    for name in ("dl_wave_reduce_add_f32", "dl_sin_f32"):
+        x = core.extern_elementwise("", "", [x], {(f32,): (name, f32)}, False, _semantic=_semantic)
+    return x
+
+@triton.jit
+def bundled(out, x):
+    i = tl.arange(0, 256)
+    tl.store(out + i, wave_sine(tl.load(x + i)))
+
+for number, (kernel, arch, libs) in enumerate(json.loads(sys.argv[1])):
+    made = compile_for(arch, libs, globals()[kernel]).asm
+    Path(f"{number}.ll").write_text(made["llir"])
+    Path(f"{number}.hsaco").write_bytes(made["hsaco"])
+"""
+
+
+def triton(folder, *jobs, runner=run):
+    (folder / "compile.py").write_text(COMPILE)
+    environment = os.environ | {
+        "PYTHONPATH": str(EXAMPLES / "triton"),
+        "PYTHONDONTWRITEBYTECODE": "1",
+        "TRITON_CACHE_DIR": str(folder / "cache"),
+    }
+    return runner(sys.executable, "compile.py", json.dumps(jobs), cwd=folder, env=environment)
+
+
+def extern_libs(dist, arch):
+    return json.loads(select(dist, "triton", arch))
+
+
+def test_libdevice_kernels_use_our_bitcode(moved_rocm, tmp_path):
+    waves = {"gfx942": 64, "gfx1100": 32, "gfx1151": 32}
+    jobs = [("sine", arch, extern_libs(moved_rocm, arch)) for arch in waves]
+    triton(tmp_path, *jobs, ("sine", "gfx1100", {}))
+    for number, (arch, wave) in enumerate(waves.items()):
+        ir = (tmp_path / f"{number}.ll").read_text()
+        assert f'!"{arch} wave{wave} ' in ir and "@__ocml" not in ir
+        assert target_of(tmp_path / f"{number}.hsaco") == (arch, wave)
+    assert "devlibs processor" not in (tmp_path / "3.ll").read_text()
+
+
+def test_the_function_body_is_ours_and_not_tritons(project, tmp_path):
+    project.matrix("gfx942: [64], gfx1100: [32]")
+    project.library({"f.c": "float __ocml_sin_f32(float x) { return x * 12345; }"}, name="ocml")
+    project.library({"f.c": "void __ockl_f(void) {}"}, name="ockl").build()
+    triton(tmp_path, *(("sine", a, extern_libs(project.dist, a)) for a in ("gfx942", "gfx1100")))
+    for number in (0, 1):
+        assert "1.234500e+04" in (tmp_path / f"{number}.ll").read_text()
+
+
+def test_any_library_set_links_even_from_a_family(bundled_dist, tmp_path):
+    dist = part_of(bundled_dist, tmp_path / "dist", "gfx11-generic")
+    triton(tmp_path, ("bundled", "gfx1151", extern_libs(dist, "gfx1151")))
+    ir = (tmp_path / "0.ll").read_text()
+    assert "llvm.amdgcn.update.dpp" in ir and "@dl_" not in ir and "@__oclc" not in ir
+
+
+@pytest.mark.parametrize(("cpu", "wave"), [("gfx1100", 64), ("gfx942", 64)])
+def test_a_wrong_variant_fails_and_check_says_why(moved_rocm, tmp_path, cpu, wave):
+    wrong = variant_folder(moved_rocm, cpu, wave) / "ocml.bc"
+    jobs = ("sine", "gfx1100", {}), ("sine", "gfx1100", {"__ocml": str(wrong)})
+    assert triton(tmp_path, *jobs, runner=attempt).returncode != 0
+    assert not (tmp_path / "1.hsaco").exists()
+    assert "mixed wave sizes" in refusal("check", tmp_path / "0.hsaco", wrong)
