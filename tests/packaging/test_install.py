@@ -169,6 +169,22 @@ def test_a_damaged_build_is_refused_and_the_installed_variant_stays_whole(copy, 
     assert digests(prefix) == before
 
 
+@pytest.mark.parametrize("cure", ["install", "uninstall"])
+def test_an_install_that_stopped_halfway_can_be_finished_or_undone(small, copy, tmp_path, cure):
+    (copy.folder("gfx1100", 64) / "lib.bc").unlink()
+    assert "lib.bc" in refusal("install", "--dist", copy.dist, "--prefix", tmp_path / "p")
+    assert "gfx90a/64" in installed(tmp_path / "p") and "gfx1100/64" not in installed(
+        tmp_path / "p"
+    )
+    if cure == "install":
+        for name in ("p", "fresh"):
+            install(small.dist, tmp_path / name)
+        assert digests(tmp_path / "p") == digests(tmp_path / "fresh")
+    else:
+        devlibs("uninstall", "--prefix", tmp_path / "p")
+        assert not digests(tmp_path / "p") and not (tmp_path / "p/lib/devlibs").exists()
+
+
 @pytest.mark.parametrize("name", ["../kept", "devlibs/llvm-22/../../../kept", "{prefix}/kept"])
 def test_a_list_cannot_name_a_file_outside_our_places(small, prefix, name):
     install(small.dist, prefix, "--target", "gfx90a")

@@ -47,7 +47,8 @@ _TARGET_PARTS = ("TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser")
 @cache
 def load(prefix: Path, major: int) -> ctypes.CDLL | None:
     """Return None where the installation is linked statically, or its library will not load."""
-    for path in sorted(prefix.glob(f"lib*/libLLVM.so.{major}.*")):
+    patterns = (f"{folder}/libLLVM.so.{major}.*" for folder in ("lib*", "lib/*-linux-*"))
+    for path in (path for pattern in patterns for path in sorted(prefix.glob(pattern))):
         try:
             library = ctypes.CDLL(str(path))
             for name, (result, *parameters) in _PROTOTYPES.items():

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from devlibs import folders
 from devlibs.catalogue import Catalogue
 from devlibs.consumers import layout
 from devlibs.errors import InputError, SelectionError, counted, some
@@ -89,8 +88,6 @@ def _remove(installation: Installation, going: set[Path]) -> None:
     present = installation.manifests()
     for name in (names := installation.part_names()):
         installation.listed(name)  # Refuses a damaged list before anything is removed.
-    for found in present:
-        folders.recover(found.directory)
     left = [found for found in present if going and found.directory not in going]
     if left:
         names = [layout.slug(found.variant) for found in present if found not in left]

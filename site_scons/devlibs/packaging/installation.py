@@ -3,10 +3,12 @@
 import contextlib
 import fcntl
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from devlibs import folders
+from devlibs import manifest as manifests
 from devlibs.catalogue import variant_folders
 from devlibs.errors import DevlibsError, InputError
 from devlibs.files import digest, remove_with_empty_parents
@@ -14,6 +16,8 @@ from devlibs.manifest import Manifest
 from devlibs.packaging import file_lists, places
 from devlibs.packaging.file_lists import Entries
 from devlibs.packaging.parts import Part
+
+_MANIFEST = re.compile(rf"devlibs/.*/wave\d+/{re.escape(manifests.NAME)}")
 
 
 @contextlib.contextmanager
@@ -93,19 +97,26 @@ class Installation:
             self._record(part.name, new)
 
     def drop(self, part: str) -> None:
-        self._remove(self.listed(part))
+        entries = self.listed(part)
+        variants = {self.path(n).parent for n, _ in entries if _MANIFEST.fullmatch(n)}
+        for folder in variants:
+            folders.recover(folder)  # An install may have been cut short there.
+        self._remove(entries)
+        for folder in (folder for folder in variants if not os.path.lexists(folder)):
+            remove_with_empty_parents(folder, self.libdir)
         self._record(part, set())
 
     def _record(self, part: str, entries: Entries) -> None:
         path = self.path(file_lists.path_of(self.root, part))
         if entries:
             places.write(path, file_lists.encode(entries))
-        else:
+        elif path.exists():
             remove_with_empty_parents(path, self.libdir)
 
     def _remove(self, entries: Entries) -> None:
         # A variant's manifest goes first, so that nothing selects what is left of it.
-        for name in sorted({n for n, _ in entries}, key=lambda n: (not n.endswith(".json"), n)):
+        names = {name for name, _ in entries}
+        for name in sorted(names, key=lambda name: not _MANIFEST.fullmatch(name)):
             path = self.path(name)
             if (name, self._digest(name)) in entries:
                 remove_with_empty_parents(path, self._first_not_ours(name))
