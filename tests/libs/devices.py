@@ -24,7 +24,7 @@ class Target(NamedTuple):
         return self.cpu.startswith("sm_")
 
 
-# One target for each distinct build of wave, of workgroup and of math, which test_variants.py checks.
+# One target for each distinct build of wave, workgroup and math; test_variants.py checks that.
 IMPLEMENTATIONS = [
     Target("gfx600", 64),
     Target("gfx942", 64),

@@ -3,8 +3,8 @@
 #include "lanes.h"
 
 INLINE dl_u32 match(_Bool wide, words value) {
-  return wide ? __nvvm_match_any_sync_i64(active_lanes(), to_u64(value))
-              : __nvvm_match_any_sync_i32(active_lanes(), to_u32(value));
+  return wide ? match_any64(active_lanes(), to_u64(value))
+              : match_any32(active_lanes(), to_u32(value));
 }
 
 INLINE words broadcast(_Bool wide, words value, dl_u32 lane) {

@@ -2,6 +2,8 @@
 #pragma once
 #include <devlibs/internal/words.h>
 
+#include "intrinsics.h"
+
 INLINE dl_u32 wave_size(void) { return 32; }
 INLINE dl_u32 lane_id(void) { return __nvvm_read_ptx_sreg_laneid(); }
 INLINE dl_u32 active_lanes(void) { return __nvvm_activemask(); }

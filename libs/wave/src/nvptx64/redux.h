@@ -2,16 +2,18 @@
 #pragma once
 #include <devlibs/internal/operations.h>
 
+#include "intrinsics.h"
+
 // Turns a float's bits into an integer that sorts as the float does, and back again.
 INLINE dl_i32 ordered(dl_i32 bits) { return bits ^ (dl_u32)(bits >> 31) >> 1; }
 
 // Reduces `*value` over the `active` lanes if the hardware can, and says whether it did.
 INLINE _Bool try_redux(operation op, words *value, dl_u32 active) {
-#if __CUDA_ARCH__ >= 800
-#define TRY(OP, T, instruction)                                             \
-  if (op.combine == combine_##OP##_##T) {                                   \
-    *value = from_u32(__nvvm_redux_sync_##instruction(to_##T(*value), active)); \
-    return 1;                                                               \
+  if (__oclc_ISA_version < 800) return 0;
+#define TRY(OP, T, instruction)                                     \
+  if (op.combine == combine_##OP##_##T) {                           \
+    *value = from_u32(redux_##instruction(to_u32(*value), active)); \
+    return 1;                                                       \
   }
   TRY(add, i32, add) TRY(min, i32, min) TRY(max, i32, max)
   TRY(add, u32, add) TRY(min, u32, umin) TRY(max, u32, umax)
@@ -22,12 +24,9 @@ INLINE _Bool try_redux(operation op, words *value, dl_u32 active) {
   if (is_min || op.combine == combine_max_f32) {
     // Combining with the identity replaces a NaN, which has no place in the order.
     dl_i32 key = ordered(to_i32(op.combine(*value, op.identity)));
-    key = is_min ? __nvvm_redux_sync_min(key, active) : __nvvm_redux_sync_max(key, active);
+    key = is_min ? redux_min(key, active) : redux_max(key, active);
     *value = from_i32(ordered(key));
     return 1;
   }
-#else
-  (void)op, (void)value, (void)active;
-#endif
   return 0;
 }
