@@ -110,12 +110,11 @@ class Use:
         return [*self._lto_link(self.manifest.libraries), *guard, *self._version_arguments()]
 
     def _lto_link(self, libraries: list[Library]) -> list[str]:
-        return [
-            *self._direct_target(),
-            "-flto",
-            "-nogpulib",
-            *self._archives("-Xlinker", libraries),
-        ]
+        link = [*self._direct_target(), "-flto", "-nogpulib"]
+        if self.manifest.llvm == 19 and self.request.triple == AMDGCN:
+            # That back end crashes on an unused function, which a link at -O0 does not remove.
+            link.append("-Wl,--lto-newpm-passes=lto<O2>")
+        return link + self._archives("-Xlinker", libraries)
 
     def _path(self, name: str) -> str:
         return f"{self.directory}/{name}"
