@@ -12,6 +12,7 @@ INLINE float tanh_by_exponential(float x) {
   return fused(-2, UNSAFE_MATH ? hardware_reciprocal(divisor) : 1 / divisor, 1);
 }
 
+// Largest error over every float: 1.3622 ulp, at 0x1.429024p-1.
 float dl_tanh_f32(float x) {
   float size = magnitude(x);
   return __builtin_copysignf(size < 0.625f ? tanh_near_zero(size) : tanh_by_exponential(size), x);
