@@ -109,3 +109,12 @@ def test_a_double_square_root_is_correctly_rounded(libdevice_device, random):
 def test_a_denormal_result_is_kept_or_flushed(libdevice_device, flush, bits):
     result = apply(libdevice_device, "exp2f", np.float32([-140]), flush_denormals=flush)
     assert result.view(np.uint32) == bits
+
+
+def test_an_override_folder_keeps_it_from_amd_variants(project):
+    project.matrix("gfx1100: [32], sm_80: [32]")
+    settings = f"sources: []\noverrides: {{nvptx64: '{libdevice().parent}'}}"
+    project.write("libs/device/library.yaml", settings)
+    project.build()
+    assert "__nv_sinf" in project.contents("sm_80", 32, "device")["exports"]
+    assert not project.contents("gfx1100", 32, "device")["exports"]
