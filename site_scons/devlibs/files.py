@@ -21,10 +21,14 @@ def read_input(path: Path, limit: int = MAX_INPUT_BYTES) -> bytes:
             data = b"" if size and size > limit else file.read(size or limit + 1)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    if max(size or 0, len(data)) > limit:
-        amount = f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"
-        raise InputError(f"{path} is larger than the limit of {amount}")
+    refuse_past_limit(path, max(size or 0, len(data)), limit)
     return data
+
+
+def refuse_past_limit(what: object, size: int, limit: int = MAX_INPUT_BYTES) -> None:
+    if size > limit:
+        amount = f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"
+        raise InputError(f"{what} is larger than the limit of {amount}")
 
 
 def write_atomically(path: Path, data: bytes, scratch: Path | None = None) -> None:

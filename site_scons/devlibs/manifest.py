@@ -201,8 +201,8 @@ def _variant(data: dict[str, Any]) -> Variant:
         _typed(fields["isa_version"], int),
         tuple(_typed(wave, int) for wave in fields["waves"]),
         tuple(map(_file_name, fields["id_features"])),
-        fields["family"] and _file_name(fields["family"]),
-        fields["like"] and _file_name(fields["like"]),
+        _file_name(fields["family"]) if fields["family"] else None,
+        _file_name(fields["like"]) if fields["like"] else None,
     )
     _, pins = parse_target_id(_typed(data["target_id"], str), {processor.name: processor})
     return Variant(processor, _typed(data["wave"], int), pins).checked()

@@ -3,7 +3,7 @@
 import sys
 import threading
 from functools import cached_property
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, NoReturn, TextIO
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -13,7 +13,7 @@ class Progress:
     """The total grows, because what is out of date only shows as a build goes on."""
 
     def __init__(self) -> None:
-        self._stream = sys.stderr
+        self.stream: TextIO = sys.stderr
         self._lock = threading.Lock()
         self._said: set[str] = set()
         self.is_concluded = False
@@ -24,7 +24,7 @@ class Progress:
 
         tqdm.set_lock(threading.RLock())  # The default is a semaphore in /dev/shm.
         layout = "{l_bar}{bar}| {n_fmt}/{total_fmt} [{elapsed}]"
-        return tqdm(total=0, file=self._stream, disable=None, leave=False, bar_format=layout)
+        return tqdm(total=0, file=self.stream, disable=None, leave=False, bar_format=layout)
 
     def expect(self, steps: int, activity: str) -> None:
         with self._lock:
@@ -40,7 +40,7 @@ class Progress:
         with self._lock:
             if message and message not in self._said:
                 self._said.add(message)
-                self._bar.write(message, file=self._stream)
+                self._bar.write(message, file=self.stream)
 
     def conclude(self, summary: str) -> None:
         self.close()

@@ -20,7 +20,7 @@ class Index(NamedTuple):
     @classmethod
     def read(cls, out: Path) -> "Index":
         data = _json_in(out / INDEX)
-        return cls(*(_inside(out, data.get(key)) for key in cls._fields))
+        return cls(_inside(out, data.get("files")), _inside(out, data.get("variants"), "/any"))
 
     def write(self, out: Path) -> None:
         listed = {key: dict(sorted(paths.items())) for key, paths in self._asdict().items()}
@@ -77,9 +77,9 @@ def _json_in(path: Path) -> dict[str, Any]:
     return data if isinstance(data, dict) else {}
 
 
-def _inside(out: Path, paths: object) -> dict[str, str]:
+def _inside(out: Path, paths: object, below: str = "") -> dict[str, str]:
     listed = paths.items() if isinstance(paths, dict) else ()
-    return {path: str(digest) for path, digest in listed if is_inside(out, path)}
+    return {path: str(digest) for path, digest in listed if is_inside(out, path + below)}
 
 
 def is_inside(out: Path, path: str) -> bool:

@@ -16,7 +16,7 @@ from devlibs.build.stage import Stage
 from devlibs.build.unit import Unit
 from devlibs.config.library import Library
 from devlibs.errors import LLVMError, about, some
-from devlibs.files import digest
+from devlibs.files import digest, refuse_past_limit
 from devlibs.llvm import commands, workers
 from devlibs.llvm.pipeline import FileFunction, Pipeline
 
@@ -66,6 +66,12 @@ class Shard(Stage[ShardResult]):
     @property
     def files(self) -> list[Path]:
         return list(dict.fromkeys(self.library.folder / source.path for source in self.sources))
+
+    def largest_file_size(self) -> int:
+        """Refuses a file past the limit, before SCons spends minutes on its digest."""
+        size, path = max((path.stat().st_size, path) for path in self.files)
+        refuse_past_limit(path, size)
+        return size
 
     def headers(self) -> list[str]:
         return list(dict.fromkeys(h for s in self.sources for h in self._scanner.headers(s)))

@@ -50,7 +50,7 @@ def parser(commands: Collection[str] = COMMANDS) -> argparse.ArgumentParser:
     return top
 
 
-def _with_values_attached(words: list[str]) -> Iterator[str]:
+def _with_values_attached(words: Collection[str]) -> Iterator[str]:
     """argparse would take the value in `--mattr -xnack` for another option."""
     rest = iter(words)
     for word in rest:
@@ -59,8 +59,8 @@ def _with_values_attached(words: list[str]) -> Iterator[str]:
 
 def main() -> int:
     named = [word for word in sys.argv[1:2] if word in COMMANDS]
-    arguments = parser(named or COMMANDS).parse_args(list(_with_values_attached(sys.argv[1:])))
     try:
+        arguments = parser(named or COMMANDS).parse_args([*_with_values_attached(sys.argv[1:])])
         status: int = _module(arguments.command).run(arguments) or 0
         sys.stdout.flush()
         return status

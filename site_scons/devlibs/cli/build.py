@@ -73,10 +73,7 @@ def run(arguments: argparse.Namespace) -> None:
     )
     planned = plan(request, progress := Progress())
     database = home / "compile_commands.json" if arguments.compile_commands else None
-    try:
-        script.build(planned, arguments.jobs or workers.all_cores(), arguments.cache, database)
-    finally:
-        progress.close()
+    script.build(planned, arguments.jobs or workers.all_cores(), arguments.cache, database)
     if not progress.is_concluded:
         variants = counted(len(planned.variants), "variant")
         print(f"nothing to do: {planned.out} is up to date ({variants})")

@@ -34,6 +34,8 @@ def read(given: Input, job: Job) -> Kernel:
     with about(given.name):
         if not data or (isinstance(data, bytes) and archive.is_archive(data)):
             raise InputError("is an archive, not a kernel" if data else "is empty")
+        if given.name.endswith(".cu"):
+            raise InputError("is CUDA, which devlibs does not compile; give it clang's bitcode")
         code = job.toolchain.load_input(data)
         module = Module.parse(code.text())
         targeting.checked_triple(module)

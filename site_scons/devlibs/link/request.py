@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from devlibs.errors import InputError, LLVMError, suggestion
-from devlibs.files import MAX_INPUT_BYTES
+from devlibs.files import refuse_past_limit
 from devlibs.link.job import Input, Job
 from devlibs.llvm import worker, workers
 from devlibs.llvm.pipeline import Extension, name_of, parse_extension
@@ -47,8 +47,7 @@ def _input(kernel: Any, name: str) -> Input:
     else:
         kinds = "bytes, IR text, a path or an llvmlite module"
         raise InputError(f"{name} is of type {type(kernel).__name__}, not {kinds}")
-    if len(content) > MAX_INPUT_BYTES:
-        raise InputError(f"{name} is larger than the limit of {MAX_INPUT_BYTES >> 20} MiB")
+    refuse_past_limit(name, len(content))
     return Input(name, content)
 
 

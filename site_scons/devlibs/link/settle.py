@@ -13,6 +13,7 @@ from devlibs.llvm.ir.targeting import Claim
 from devlibs.targets import AMDGCN, PROCESSORS, Variant, triple_of
 from devlibs.targets.controls import OPTION_CONTROLS, Options, contradiction, safe_options
 from devlibs.targets.features import MODES, first_unmet, parse_features
+from devlibs.targets.processors import processor_in_triple
 
 
 def _entry_points(kernel: Kernel) -> list[Symbol]:
@@ -76,6 +77,12 @@ def refuse_other_triples_and_controls(kernel: Kernel, variant: Variant) -> None:
     if (triple := triple_of(kernel.module.triple)) not in (None, variant.triple):
         raise LinkError(
             f"{kernel.name} is built for {triple}, and {variant.cpu} is {variant.triple}"
+        )
+    if (cpu := processor_in_triple(kernel.module.triple)) and not variant.processor.runs_code_for(
+        cpu
+    ):
+        raise LinkError(
+            f"{kernel.name} is built for {cpu}, by its triple, and this link is for {variant}"
         )
     for name, value in questions.defined_controls(kernel.module).items():
         if reason := contradiction(name, value, variant):

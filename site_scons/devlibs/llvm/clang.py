@@ -166,10 +166,6 @@ def _unescape_dollar(escape: re.Match[str]) -> str:
 
 
 def _shortened(diagnostics: str) -> str:
-    lines = diagnostics.splitlines()
+    lines = [line for line in diagnostics.splitlines() if "valid target CPU values" not in line]
     rest = len(lines) - _MOST_LINES
-    return (
-        "\n".join([*lines[:_MOST_LINES], f"... and {rest:,} more lines"])
-        if rest > 0
-        else diagnostics
-    )
+    return "\n".join(lines[:_MOST_LINES] + ([f"... and {rest:,} more lines"] if rest > 0 else []))

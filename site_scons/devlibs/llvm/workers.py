@@ -4,6 +4,7 @@
 """
 
 import atexit
+import contextlib
 import os
 import subprocess
 import sys
@@ -100,8 +101,9 @@ class _Pool:
         return _Worker(self.scratch)
 
     def close(self) -> None:
-        while self.idle:
-            self.idle.pop().close()
+        with contextlib.suppress(KeyboardInterrupt):  # They end with this process in any case.
+            while self.idle:
+                self.idle.pop().close()
 
 
 _pool = _Pool()

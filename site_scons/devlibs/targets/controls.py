@@ -51,7 +51,7 @@ OPTION_CONTROLS = {
 
 def safe_options(llvm_major: int) -> Options:
     """IEEE arithmetic, and the code object version that this LLVM's clang uses by default."""
-    return Options(False, False, False, True, 5 if llvm_major < 20 else 6)
+    return Options(False, False, False, True, 5 if llvm_major < 21 else 6)
 
 
 def fixed_controls(variant: Variant) -> dict[str, int]:

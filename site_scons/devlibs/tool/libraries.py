@@ -64,7 +64,9 @@ def declare(env: Any, planned: Plan, cache: Path | None, database: Path | None) 
     env = nodes.checking_targets(env)
     libraries: dict[LibraryStage, Any] = {}
     for stage in reversed(output.libraries):
-        sources = [_shard(env, shard) for shard in sorted(stage.shards, key=_size, reverse=True)]
+        # SCons starts sources in order, and the longest job had better not come last.
+        shards = sorted(stage.shards, key=Shard.largest_file_size, reverse=True)
+        sources = [_shard(env, shard) for shard in shards]
         libraries[stage] = nodes.command(
             env,
             nodes.file(env, stage.path),
@@ -88,11 +90,6 @@ def declare(env: Any, planned: Plan, cache: Path | None, database: Path | None) 
         )
         env.Depends(index, written)
     return [index]
-
-
-def _size(shard: Shard) -> int:
-    """SCons starts sources in order, and the longest job had better not come last."""
-    return max(path.stat().st_size for path in shard.files)
 
 
 def _shard(env: Any, shard: Shard) -> Any:

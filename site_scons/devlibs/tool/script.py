@@ -3,8 +3,9 @@
 import contextlib
 import io
 import os
+import pickle
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import SCons.Script
@@ -12,6 +13,7 @@ import SCons.Script
 from devlibs.build import run
 from devlibs.build.plan import Plan
 from devlibs.errors import BuildError
+from devlibs.progress import Progress
 from devlibs.tool import nodes
 from devlibs.tool.libraries import declare
 
@@ -32,14 +34,39 @@ def build(plan: Plan, jobs: int, cache: Path | None, database: Path | None) -> N
     os.chdir(plan.build_dir)
     sys.argv = ["scons", "--silent", "--no-site-dir", f"--jobs={jobs}", "--file=-"]
     sys.stdin = io.StringIO(f"from {__name__} import declare_pending; declare_pending()")
-    with contextlib.redirect_stderr(said := io.StringIO()):
-        try:
+    _discard_if_damaged(Path(".sconsign.dblite"))
+    try:
+        with _stderr_held_back(plan.progress) as said:
             SCons.Script.main()
-        except SystemExit as end:
-            if end.code and "Build interrupted" in said.getvalue():
-                raise KeyboardInterrupt from None
-            if end.code:
-                raise next(iter(nodes.refusals), BuildError(said.getvalue().strip())) from None
+    except SystemExit as end:
+        if isinstance(end.__context__, KeyboardInterrupt) or "Build interrupted" in said.getvalue():
+            raise KeyboardInterrupt from None
+        if end.code:
+            cause = end.__context__ or said.getvalue().strip().removeprefix("scons: *** ")
+            raise next(iter(nodes.refusals), BuildError(f"{plan.build_dir}: {cause}")) from None
+
+
+@contextlib.contextmanager
+def _stderr_held_back(progress: Progress) -> Iterator[io.StringIO]:
+    """SCons would say each refusal again in its own words, some of them past `sys.stderr`."""
+    progress.close()
+    with open(os.dup(2), "w") as real, open(os.devnull, "w") as nowhere:
+        progress.stream = real
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            with contextlib.redirect_stderr(io.StringIO()) as said:
+                yield said
+        finally:
+            progress.close()
+            sys.stderr.flush()
+            os.dup2(real.fileno(), 2)
+
+
+def _discard_if_damaged(records: Path) -> None:
+    try:
+        pickle.loads(records.read_bytes())
+    except Exception:  # A damaged pickle can raise anything.
+        records.unlink(missing_ok=True)
 
 
 def declare_pending() -> None:

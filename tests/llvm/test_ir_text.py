@@ -1,0 +1,181 @@
+"""Edits of IR text must let everything that they do not mean to change pass through."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from devlibs.llvm.binding import llvm
+from devlibs.llvm.ir import denormals, groups, questions, signatures, targeting
+from devlibs.llvm.ir.module import Module
+from devlibs.llvm.ir.shipping import make_shippable, plain_type_names
+from devlibs.llvm.ir.syntax import parse_attributes, print_attributes, quote, unquote
+
+AWKWARD = r"""
+target datalayout = "A5-G1"
+target triple = "amdgcn-amd-amdhsa"
+%0 = type { i8, i64 }
+%"struct.a b" = type { i32, %0 }
+$"in comdat" = comdat any
+$shared = comdat any
+@text = private addrspace(4) constant [66 x i8] c"define void @ghost() #0 {\0A}\0A call i32 @llvm.amdgcn.wavefrontsize()"
+@0 = internal addrspace(1) global %"struct.a b" zeroinitializer
+@table = addrspace(1) constant [1 x ptr] [ptr @"odd \22name\22 (é)"], section "a, align 3"
+@partner = linkonce_odr addrspace(1) global i32 0, comdat($shared)
+@llvm.used = appending addrspace(1) global [1 x ptr] [ptr @kept], section "llvm.metadata"
+@other_name = alias i32 (ptr addrspace(5), <2 x half>), ptr @"odd \22name\22 (é)"
+
+define i32 @"odd \22name\22 (é)"(ptr addrspace(5) byval(%0) %"x)", <2 x half> %y) #0 section "#7" !dbg !4 {
+  %size = call i32 @llvm.amdgcn.wavefrontsize(), !dbg !6
+  store i32 %size, ptr addrspace(1) @0
+  call void asm sideeffect "; } @ghost #0", ""()
+  ret i32 %size
+}
+define linkonce_odr ptr addrspace(4) @"in comdat"() comdat { ret ptr addrspace(4) @text }
+define linkonce_odr { i8, i64 } @shared(i32, ...) comdat { ret { i8, i64 } zeroinitializer }
+define internal void @kept() { ret void }
+declare i32 @llvm.amdgcn.wavefrontsize()
+
+attributes #0 = { nounwind memory(argmem: read) "note"="a } b #1" "target-features"="+dpp,+wavefrontsize32" }
+!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!2}
+!0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1, emissionKind: FullDebug)
+!1 = !DIFile(filename: "@ghost !9 #0.c", directory: ".")
+!2 = !{i32 2, !"Debug Info Version", i32 3}
+!4 = distinct !DISubprogram(name: "odd", scope: !1, file: !1, type: !5, spFlags: DISPFlagDefinition, unit: !0)
+!5 = !DISubroutineType(types: !{})
+!6 = !DILocation(line: 2, scope: !4)
+"""
+ODD = 'odd "name" (é)'
+
+
+def printed(text):
+    parsed = llvm.parse_assembly(str(text), llvm.create_context())
+    parsed.verify()
+    return str(parsed)
+
+
+@pytest.fixture
+def module():
+    return Module.parse(printed(AWKWARD))
+
+
+def test_parsing_and_printing_changes_nothing(module):
+    assert printed(module) == printed(AWKWARD)
+    assert "ghost" not in module.symbols and module.symbols["other_name"].uses == [ODD]
+
+
+def test_stamping_and_answering_touch_only_their_own(module):
+    questions.queries_to_loads(module)
+    questions.answer(module, {"__devlibs_wave_size": 64})
+    module.edit_attributes(lambda found: targeting.stamp(found, "gfx1100", ["+wavefrontsize64"]))
+    again = Module.parse(text := printed(module))
+    assert all(targeting.claim(again, f)[:2] == ("gfx1100", 64) for f in again.functions())
+    assert targeting.claim(again, again.symbols[ODD]).features == ("+dpp",)
+    assert text.count("amdgcn.wavefrontsize") == 1  # The one in the string.
+    for kept in (
+        '"note"="a } b #1"',
+        'section "#7"',
+        '"; } @ghost #0"',
+        "comdat($shared)",
+        '"@ghost !9 #0.c"',
+    ):
+        assert kept in text
+
+
+def test_any_inseparable_group_stands_alone(module):
+    make_shippable(module, None)
+    local = {name for name, symbol in module.symbols.items() if symbol.is_local}
+    found = [
+        [s.name for s in group] for group in groups.inseparable(module, module.definitions(), local)
+    ]
+    assert sorted(map(sorted, found)) == [
+        ["0", ODD, "other_name"],
+        ["in comdat", "text"],
+        ["kept"],
+        ["partner", "shared"],
+        ["table"],
+    ]
+    for names in found:
+        part = Module.parse(printed(module.extract(names)))
+        assert {symbol.name for symbol in part.definitions()} == set(names)
+        assert bool(part.used) == (names == ["kept"])
+
+
+def test_renaming_reaches_every_use_and_no_string(module):
+    module.rename({ODD: "plain", "in comdat": "moved", "kept": "still kept", "ghost": "wrong"})
+    again = Module.parse(text := printed(module))
+    assert again.symbols["table"].uses == again.symbols["other_name"].uses == ["plain"]
+    assert 'comdat($"in comdat")' in text and "wrong" not in text
+    assert list(again.used["llvm.used"]) == ["still kept"]
+
+
+def test_signatures(module):
+    assert {
+        name: signatures.signature(module, module.symbols[name])
+        for name in ("other_name", "shared", "0")
+    } == {
+        "other_name": "i32 (ptr addrspace(5) byval, <2 x half>)",
+        "shared": "{ i8, i64 } (i32, ...)",
+        "0": "addrspace(1) { i32, { i8, i64 } }",
+    }
+
+
+def test_struct_names_do_not_depend_on_earlier_files():
+    def text(a, b):
+        return f'%{a} = type {{ i8 }}\n%{b} = type {{ i16 }}\n@g = global {{ %{a}, %{b}, [11 x i8] }} zeroinitializer, section "%struct.s.7"\n'
+
+    assert plain_type_names(text("struct.s.7", "struct.s.9")) == plain_type_names(
+        text("struct.s", "struct.s.0")
+    )
+
+
+@given(st.text(min_size=1).filter(lambda name: "\0" not in name and not name.isdigit()))
+def test_any_name_is_quoted_as_llvm_reads_it(name):
+    assert unquote(quote(name)) == name
+    assert list(Module.parse(printed(f"@{quote(name)} = global i8 0")).symbols) == [name]
+
+
+@given(
+    st.sampled_from(["add", "and", "or"]),
+    st.sampled_from(["eq", "ne", "slt", "sge", "ult", "ugt"]),
+    *[st.integers(-20000, 20000)] * 2,
+    st.integers(0, 13000),
+)
+def test_a_probe_sees_what_llvm_would_fold(operation, comparison, first, second, value):
+    text = f"""@c = external constant i32
+define i1 @f() {{
+  %a = load i32, ptr @c
+  %b = {operation} i32 %a, {first}
+  %r = icmp {comparison} i32 %b, {second}
+  ret i1 %r
+}}"""
+    module = Module.parse(printed(text))
+    ((probe,),) = questions.probes(module, ["c"]).values()
+    questions.answer(module, {"c": value})
+    folded, passes = llvm.parse_assembly(str(module)), llvm.create_new_module_pass_manager()
+    passes.add_ipsccp_pass()
+    machine = llvm.Target.from_triple("amdgcn-amd-amdhsa").create_target_machine()
+    passes.run(folded, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options()))
+    assert f"ret i1 {str(bool(questions.observe(probe, value))).lower()}" in str(folded)
+
+
+@pytest.mark.parametrize(
+    ("attributes", "flushes"),
+    [
+        ("nounwind", None),
+        ('"denormal-fp-math"="dynamic,dynamic"', None),
+        (
+            '"denormal-fp-math"="preserve-sign,preserve-sign" "denormal-fp-math-f32"="ieee,ieee"',
+            False,
+        ),
+        ("denormal_fpenv(dynamic)", None),
+        ("denormal_fpenv(float: preservesign)", True),
+        ("denormal_fpenv(preservesign|ieee, float: ieee)", False),
+    ],
+)
+def test_denormal_modes_in_both_spellings(attributes, flushes):
+    parsed = parse_attributes(attributes)
+    assert denormals.flushes(parsed) == flushes and print_attributes(parsed) == attributes
+    for major in (22, 23):
+        denormals.settle(settled := dict(parsed), True, major)
+        assert denormals.flushes(settled) == (flushes is not False)

@@ -1,0 +1,82 @@
+"""Our tables, held against the compiler's."""
+
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from devlibs.llvm.toolchain import Toolchain
+from devlibs.targets import AMDGCN, NVPTX, PROCESSORS, Variant
+from devlibs.targets.features import HARDWARE, IMPLICIT, features_of
+from devlibs.targets.macros import target_macros
+from support import attempt, run
+
+AMD = [processor for processor in PROCESSORS.values() if processor.triple == AMDGCN]
+
+
+def clang(triple, *arguments):
+    command = (*Toolchain().compiler().driver, f"--target={triple}", "-nogpulib", *arguments)
+    return attempt(*command, "-x", "c", "-", "-o", "-", input="void f(void) {}")
+
+
+def each(function, items):
+    with ThreadPoolExecutor(2) as threads:
+        return dict(zip(items, threads.map(function, items), strict=True))
+
+
+def test_the_processors_are_the_compilers():
+    said = attempt(
+        *Toolchain().compiler().driver[:2], f"--target={AMDGCN}", "--print-supported-cpus"
+    )
+    known = set(re.findall(r"^\s+(gfx\S+)$", said.stdout + said.stderr, re.M))
+    assert known == {processor.name for processor in AMD} and len(known) == 53
+
+
+def test_each_processors_features_and_default_wave_size():
+    modules = each(lambda p: clang(AMDGCN, f"-mcpu={p.name}", "-S", "-emit-llvm").stdout, AMD)
+    for processor, ir in modules.items():
+        theirs = set(re.search(r'"target-features"="\+(.*?)"', ir)[1].split(",+"))
+        assert theirs - HARDWARE == {f"wavefrontsize{processor.waves[0]}"}, processor.name
+        assert theirs & HARDWARE == features_of(processor) - IMPLICIT, processor.name
+
+
+def test_each_processors_pins():
+    requests = [(processor, feature) for processor in AMD for feature in ("sramecc", "xnack")]
+    answers = each(
+        lambda r: clang(AMDGCN, f"-mcpu={r[0].name}:{r[1]}+", "-###", "-c").stderr, requests
+    )
+    for (processor, feature), said in answers.items():
+        assert ("invalid target ID" not in said) == (feature in processor.id_features)
+
+
+def test_no_predefined_macro_tells_variants_apart_unless_it_is_forbidden():
+    def macros(variant):
+        features = [
+            w for f in variant.features for w in ("-Xclang", "-target-feature", "-Xclang", f)
+        ]
+        cpu = ["-Xclang", "-target-cpu", "-Xclang", variant.cpu]
+        done = clang(variant.triple, *cpu, *features, "-E", "-dM")
+        assert done.returncode == 0, done.stderr
+        return set(done.stdout.splitlines())
+
+    pinned = Variant(PROCESSORS["gfx90a"], 64, (("sramecc", True), ("xnack", False)))
+    # LLVM 22's back end has NVIDIA's family-specific targets, and its clang does not.
+    known = [p for p in PROCESSORS.values() if not re.fullmatch(r"sm_\d+f", p.name)]
+    variants = [pinned, *(Variant(p, p.waves[-1]) for p in known)]
+    neutral = {t: set(clang(t, "-E", "-dM").stdout.splitlines()) for t in (AMDGCN, NVPTX)}
+    differing = {
+        line for v, lines in each(macros, variants).items() for line in lines ^ neutral[v.triple]
+    }
+    assert len(differing) > 100
+    assert {line.split()[1] for line in differing} <= set(target_macros())
+
+
+@pytest.mark.real_tools
+def test_isa_versions_are_rocms(rocm_bitcode):
+    files = {f"gfx{path.stem.rpartition('_')[2]}": path for path in rocm_bitcode.glob("oclc_isa_*")}
+    shared = files.keys() & PROCESSORS.keys()
+    assert len(shared) > 45
+    for name, ir in each(
+        lambda name: run("llvm-dis-22", files[name], "-o", "-"), list(shared)
+    ).items():
+        assert f"constant i32 {PROCESSORS[name].isa_version}," in ir, name
