@@ -66,6 +66,7 @@ def test_every_request_gets_the_answer_of_select(pinned_dist, tmp_path):
         ("MCPU gfx90a LLVM_VERSION 19.1", "built with LLVM 22, whose bitcode LLVM 19 cannot read"),
         ("MCPU gfx90a ROCM_TARGETS", "--from-rocm"),
         ("gfx90a", "the form is"),
+        ("MCPU gfx1100 WAVE ${misspelt}", "the form is"),
         ("MCPU gfx90a)\ndevlibs_select(gpu MCPU gfx950", "gpu::lib already stands for another"),
     ],
 )

@@ -232,6 +232,11 @@ def test_impossible_requests_are_refused(bundled_dist, request_, cause):
     assert cause in refusal("select", "--dist", bundled_dist, *request_.split())
 
 
+def test_triton_is_not_given_a_pinned_variant(pinned_dist):
+    said = refusal("select", "--dist", pinned_dist, "--mcpu=gfx90a:xnack+", "--flags=triton")
+    assert "Triton pins no feature" in said
+
+
 def test_a_plain_select_loads_none_of_this(bundled_dist):
     script = """import sys; from devlibs.cli import main
 main(); print(*sys.modules)"""

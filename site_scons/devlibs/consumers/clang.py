@@ -8,7 +8,7 @@ from devlibs.manifest import Library, Manifest
 from devlibs.targets import AMDGCN, Variant
 from devlibs.targets.controls import safe_options
 
-_CURRENT_VERSION = 6  # The code object version that clang defaults to, from 20 on.
+_CURRENT_VERSION = 6  # The code object version that clang now defaults to.
 
 
 def consumers_of(variant: Variant) -> tuple[str, ...]:

@@ -90,7 +90,7 @@ endfunction()
 
 function(devlibs_select name)
   cmake_parse_arguments(PARSE_ARGV 1 asked ROCM_TARGETS "MCPU;WAVE;LLVM_VERSION" "")
-  if(NOT asked_MCPU OR DEFINED asked_UNPARSED_ARGUMENTS)
+  if(NOT asked_MCPU OR DEFINED asked_UNPARSED_ARGUMENTS OR DEFINED asked_KEYWORDS_MISSING_VALUES)
     message(FATAL_ERROR "devlibs: the form is devlibs_select(NAME MCPU <target ID> "
       "[WAVE 32|64] [LLVM_VERSION <major>] [ROCM_TARGETS])")
   endif()

@@ -22,6 +22,10 @@ def extern_libs(chosen: Selection, toolchain: Toolchain | None = None) -> dict[s
     request, manifest = chosen.request, chosen.manifest
     if request.wave != (wave := request.processor.waves[0]):
         raise TargetError(f"Triton compiles for {request.cpu} in wave{wave} only; ask for that")
+    if manifest.variant.pins:
+        raise TargetError(
+            f"Triton pins no feature, so {manifest.variant} cannot serve it; ask for {request.cpu}"
+        )
     if request.triple == AMDGCN:
         with about("Triton"):
             layout.refuse_other_version(manifest, request, _CODE_OBJECT_VERSION)
