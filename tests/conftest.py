@@ -8,10 +8,25 @@ from hypothesis import settings
 
 from support import CHECKOUT, Project, devlibs
 
+# Once this is set, as .ci/run sets it, every test runs and a missing tool is a failure.
+HAS_REAL_TOOLS = "DEVLIBS_TEST_ROCM" in os.environ
+
 settings.register_profile(
     "devlibs", derandomize=True, deadline=None, database=None, max_examples=60
 )
 settings.load_profile("devlibs")
+
+
+def pytest_report_header():
+    return None if HAS_REAL_TOOLS else "without the tests marked real_tools, which .ci/run runs"
+
+
+def pytest_collection_modifyitems(config, items):
+    if not HAS_REAL_TOOLS:
+        config.hook.pytest_deselected(
+            items=[i for i in items if i.get_closest_marker("real_tools")]
+        )
+        items[:] = [item for item in items if not item.get_closest_marker("real_tools")]
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -235,6 +235,6 @@ def _summary(written: list[Written], plan: Plan) -> str:
     if not any(omissions):
         return summary
     return (
-        f"{summary}\nin {counted(sum(map(bool, omissions)), 'variant')}, up to {max(omissions):,} "
-        "are left out because the processor cannot run them; see `devlibs report`"
+        f"{summary}\n{counted(sum(map(bool, omissions)), 'variant')} cannot run some functions, "
+        f"and left out up to {max(omissions):,}; see `devlibs report`"
     )

@@ -58,6 +58,10 @@ def _with_values_attached(words: Collection[str]) -> Iterator[str]:
 
 
 def main() -> int:
+    if sys.getfilesystemencoding() != "utf-8":
+        # File names go into the output, so they must mean the same in every locale.
+        again = [sys.executable, "-X", "utf8", *sys.orig_argv[1:]]
+        os.execve(sys.executable, again, os.environ | {"PYTHONUTF8": "1"})
     named = [word for word in sys.argv[1:2] if word in COMMANDS]
     try:
         arguments = parser(named or COMMANDS).parse_args([*_with_values_attached(sys.argv[1:])])

@@ -82,7 +82,7 @@ class FrontEnd(NamedTuple):
     def expand(cls, driver: Sequence[str], folder: Path) -> "FrontEnd":
         """Ask the driver what it would run."""
         done = commands.attempt([*driver, "-###", "-"], cwd=folder)
-        said = done.stderr.decode(errors="surrogateescape")
+        said = os.fsdecode(done.stderr)
         line = re.search(r'^ "[^\n]*" "-cc1" .*', said, re.M | re.S)
         if not line or "error: " in said[: line.start()]:
             raise BuildError("; ".join(re.findall(r"error: (.*)", said)) or said)

@@ -25,6 +25,12 @@ _R = TypeVar("_R")
 
 # llvmlite leaks a little on every job, so a worker is replaced once it has grown this far.
 _RETIRE_ABOVE_BYTES = 400 * 2**20
+# glibc would hand memory back after every job, which costs a small link a quarter of its time.
+_KEEP_FREED_MEMORY = {
+    "MALLOC_MMAP_THRESHOLD_": str(4 * 2**20),
+    "MALLOC_TOP_PAD_": str(4 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(32 * 2**20),
+}
 _START = "import sys; sys.path[:] = sys.argv[3:]; from devlibs.llvm.worker import serve; serve()"
 
 
@@ -40,7 +46,7 @@ class _Worker:
             self.process = subprocess.Popen(
                 [sys.executable, "-c", _START, *map(str, descriptors), *sys.path],
                 pass_fds=descriptors,
-                env=os.environ | ({"TMPDIR": str(scratch)} if scratch else {}),
+                env=_KEEP_FREED_MEMORY | os.environ | ({"TMPDIR": str(scratch)} if scratch else {}),
                 stdin=subprocess.DEVNULL,
                 stdout=self.log,
                 stderr=self.log,
