@@ -49,7 +49,9 @@ def device_fixture(name, targets, build=None):
 
 
 device = device_fixture("device", IMPLEMENTATIONS + UNOPTIMISED)
-group_device = device_fixture("group_device", GROUP_IMPLEMENTATIONS + UNOPTIMISED)
+group_device = device_fixture(
+    "group_device", [*GROUP_IMPLEMENTATIONS, Target("gfx803", 64, 0), Target("sm_90", 32, 0)]
+)
 amd_device = device_fixture("amd_device", [Target("gfx942", 64), Target("gfx1100", 32, 0)])
 vendor_device = device_fixture("vendor_device", MATH_IMPLEMENTATIONS)
 libdevice_device = device_fixture(

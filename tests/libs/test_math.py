@@ -6,6 +6,9 @@ import mpmath
 import numpy as np
 import pytest
 
+from support import CHECKOUT, run
+
+from .devices import Target, linked
 from .math_reference import (
     FUNCTIONS,
     MATH,
@@ -17,6 +20,12 @@ from .math_reference import (
     ulp,
 )
 
+RELAXING = {
+    "finite_only": True,
+    "unsafe_math": True,
+    "flush_denormals": True,
+    "rounded_sqrt": False,
+}
 each_function = pytest.mark.parametrize("name", FUNCTIONS)
 
 
@@ -93,6 +102,25 @@ def test_relaxed_bound_with_the_worst_hardware(vendor_device, random, name, hard
     assert_within(bound, name, x, apply(vendor_device, name, x, **options))
 
 
+@each_function
+def test_relaxed_bound_with_every_option_at_once(device, random, name):
+    bound, x = stated_bounds(name)[1], arguments(random, name)[::8]
+    size = np.abs(exact(name, x))
+    x = x[np.isfinite(x) & ~is_denormal(x) & (size > 2 * SMALLEST_NORMAL) & (size < 2.0**127)]
+    if "up to pi" in bound:
+        x = x[np.abs(x) <= np.pi]
+    assert_within(bound, name, x, apply(device, name, x, **RELAXING))
+
+
+@pytest.mark.parametrize("option", RELAXING)
+def test_each_option_shortens_the_code(bundled_dist, option):
+    def length(**options):
+        assembly = linked(bundled_dist, "math", Target("gfx942", 64), "asm", **options)
+        return len(re.findall(rb"^\t[sv]_", assembly, re.M))
+
+    assert length(**{option: RELAXING[option]}) < length()
+
+
 @pytest.mark.parametrize("hardware_error", [-2, 2])
 def test_newton_step_mends_the_worst_hardware_rsqrt(vendor_device, random, hardware_error):
     x = arguments(random, "rsqrt")
@@ -117,3 +145,14 @@ def test_recorded_worst_case_is_true_and_within_the_bound(vendor_device, name):
         error = float(abs(float(apply(vendor_device, name, [x])[0]) - wanted)) / ulp(float(wanted))
     assert error == pytest.approx(float(recorded), abs=1e-4)
     assert error <= float(stated_bounds(name)[0].removesuffix(" ulp"))
+
+
+@pytest.mark.real_tools
+def test_a_coarse_sweep_on_the_cpu_finds_no_error_over_the_bounds(tmp_path):
+    bench, sweep = CHECKOUT / "bench/math_error", tmp_path / "sweep"
+    flags = ["-O2", "-ffp-contract=off", f"-I{bench}", f"-I{MATH}/src", f"-I{MATH}/include"]
+    run("clang-22", *flags, bench / "sweep.c", "-lm", "-o", sweep)
+    errors = dict(re.findall(r"^(\w+) +(\S+) ulp", run(sweep, 10007), re.M))
+    assert errors.keys() == FUNCTIONS.keys() - {"sqrt"}
+    for name, error in errors.items():
+        assert 0.5 < float(error) <= float(stated_bounds(name)[0].removesuffix(" ulp")), name

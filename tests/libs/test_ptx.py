@@ -21,7 +21,8 @@ def kernels_in(cubin):
 @pytest.mark.parametrize(
     ("source", "target"),
     [
-        *((source, Target("sm_80", 32)) for source in SOURCES),
+        *((source, Target("sm_80", 32)) for source in SOURCES if source != "workgroup"),
+        ("workgroup", Target("sm_90", 32, 0)),
         ("wave", Target("sm_75", 32, 0)),
         ("grid", Target("sm_90", 32, 0)),
         *((source, Target("sm_120", 32)) for source in ("grid", "math")),
