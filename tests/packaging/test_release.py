@@ -1,6 +1,8 @@
 """Our own sdist and wheel, the manual page, completion and the Debian recipe."""
 
 import os
+import re
+import shlex
 import site
 import sys
 import tarfile
@@ -127,3 +129,11 @@ def test_the_debian_recipe_builds_packages_that_work(fresh_checkout, bundled_ker
 
 def test_the_recipe_has_our_version():
     assert (CHECKOUT / "debian/changelog").read_text().startswith(f"devlibs ({__version__})")
+
+
+def test_the_guide_shows_commands_that_exist():
+    guide = (CHECKOUT / "docs/packaging.md").read_text()
+    blocks = "".join(re.findall(r"```sh\n(.*?)```", guide, re.S))
+    shown = [shlex.split(line) for line in re.findall(r"^devlibs ([^>\n]*)", blocks, re.M)]
+    used = {cli.parser().parse_args(words).command for words in shown}
+    assert used >= {"build", "install", "uninstall", "package", "manual", "completion"}

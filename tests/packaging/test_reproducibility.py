@@ -11,7 +11,7 @@ from support import CHECKOUT, DEVLIBS, devlibs, digests, run
 
 LLVM_19 = pytest.param(["--llvm", "/usr/lib/llvm-19"], marks=pytest.mark.real_tools, id="llvm19")
 ENGINES = [pytest.param([], id="llvmlite"), LLVM_19]
-ODD = {"LC_ALL": "C", "PYTHONUTF8": "1", "TZ": "JST-9", "PYTHONHASHSEED": "4242"}
+ODD = {"LC_ALL": "C", "PYTHONUTF8": "0", "TZ": "JST-9", "PYTHONHASHSEED": "4242"}
 SOURCES = {
     "where.c": "const char *where(void) { return __FILE__; }\n",
     "when.c": 'const char *when(void) { return __DATE__ " " __TIME__ " " __TIMESTAMP__; }\n',
@@ -19,6 +19,7 @@ SOURCES = {
     "int first(struct pair *p) { return table[p->a]++ + __builtin_amdgcn_wavefrontsize(); }\n",
     "other/pair.c": "struct pair { float x, y; };\nfloat second(struct pair *p) { return p->y; }\n",
     "target.c": "int target(void) {\n#ifdef __GFX11__\nreturn 11;\n#endif\nreturn 0; }\n",
+    "größe.c": 'const char *size(void) { return __FILE__ " é"; }\n',
     "shape.cl": "float shape(float x) { return x * x; }\n",
     "plain.ll": "define i32 @plain() { ret i32 1 }\n",
 }
@@ -35,6 +36,7 @@ def assert_is_part_of(subset, whole):
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_nothing_about_the_run_changes_the_bytes(project, tmp_path, engine):
+    project.write("libs/lib/include/größe.h", "")
     project.library(SOURCES, "flags: [-O2, -g]").build(
         *engine, "-j4", "--cache", tmp_path / "cache"
     )
