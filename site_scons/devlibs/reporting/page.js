@@ -83,7 +83,7 @@ function filter() {
   viewport.scrollTop = 0;
 
   const legend = measure
-    ? `${MEASURES[measure]}${measure === "member_bytes" ? "" : " at -O2; \u2013 not verified"}`
+    ? `${MEASURES[measure]}${measure === "member_bytes" ? "" : " at -O2; \u2013 not measured by devlibs verify"}`
     : "\u25cf available";
   byId("status").textContent =
     `${grouped(shownRows.length)} of ${grouped(rows.length)} functions, ` +

@@ -17,7 +17,7 @@ _MOST_ROWS = 5000
 
 def overview(surveyed: Sequence[Surveyed]) -> str:
     """A row for each variant, then why functions are left out."""
-    headers = ("variant", "exports", "left out", "archives kB", "bitcode kB", "verified")
+    headers = ("variant", "exports", "left out", "archives kB", "bitcode kB", "measured")
     table = tabulate(map(_totals, surveyed), headers, "plain", intfmt=",")
     omissions = [*_omissions(surveyed)]
     return "\n".join([table, "", "left out:", *omissions] if omissions else [table])
@@ -26,14 +26,14 @@ def overview(surveyed: Sequence[Surveyed]) -> str:
 def _totals(variant: Surveyed) -> tuple[str, int, int, int, int, str]:
     holdings = variant.holdings
     checkable = [holding for holding in holdings if holding.edition.exports]
-    verified = [holding.library.name for holding in checkable if variant.measured(holding)]
+    measured = [holding.library.name for holding in checkable if variant.measured(holding)]
     return (
         variant.label,
         sum(len(holding.edition.exports) for holding in holdings),
         sum(len(holding.edition.left_out) for holding in holdings),
         round(sum(holding.archive_bytes for holding in holdings) / 1000),
         round(sum(holding.bitcode_bytes for holding in holdings) / 1000),
-        "yes" if verified and len(verified) == len(checkable) else ", ".join(verified) or "no",
+        "yes" if measured and len(measured) == len(checkable) else ", ".join(measured) or "no",
     )
 
 
