@@ -31,10 +31,10 @@ def refuse_past_limit(what: object, size: int, limit: int = MAX_INPUT_BYTES) -> 
         raise InputError(f"{what} is larger than the limit of {amount}")
 
 
-def write_atomically(path: Path, data: bytes, scratch: Path | None = None) -> None:
+def write_atomically(path: Path, data: bytes, partial: Path | None = None) -> None:
     """Write then rename, so that a reader sees the old file or the new one."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = (scratch or path.parent) / f".{os.getpid()}-{threading.get_ident()}.partial"
+    partial = partial or path.parent / f".{os.getpid()}-{threading.get_ident()}.partial"
     try:
         partial.write_bytes(data)
         partial.replace(path)

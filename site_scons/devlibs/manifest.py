@@ -2,6 +2,7 @@
 
 import json
 import re
+import zlib
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,9 +20,8 @@ _FILE_NAME = re.compile(r"\w[\w.+-]*", re.ASCII)
 
 
 def member_digest(member: bytes | memoryview) -> str:
-    from devlibs.files import digest  # `select` has no use for it.
-
-    return digest(member)[:16]
+    """Only tells which member is damaged. The archive's SHA-256 is what tells that one is."""
+    return f"{zlib.crc32(member):08x}"
 
 
 class Contents(NamedTuple):
@@ -29,7 +29,7 @@ class Contents(NamedTuple):
 
     exports: dict[str, str]  # name: signature
     left_out: dict[str, str]  # name: reason
-    members: dict[str, str]  # name in the archive: start of its SHA-256
+    members: dict[str, str]  # name in the archive: its CRC-32
     overrides: list[str]  # the sources that came from override folders
 
 

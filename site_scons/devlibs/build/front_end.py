@@ -36,7 +36,7 @@ class Translation(NamedTuple):
 
     source: Source
     variants: list[Variant]
-    level: int
+    level: int | None  # None for code that is not to be optimised again
     module: bytes | str | None  # None where it failed
     diagnostics: str
 

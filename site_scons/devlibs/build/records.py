@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Collection
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ from devlibs.files import read_input, write_atomically
 
 INDEX = "devlibs.json"
 FORMAT = 1
+SHARED = "shared"  # The key, in a receipt, of every file that is outside the variants.
 
 
 class Index(NamedTuple):
@@ -24,9 +26,12 @@ class Index(NamedTuple):
 
     def write(self, out: Path) -> None:
         listed = {key: dict(sorted(paths.items())) for key, paths in self._asdict().items()}
-        write_atomically(
-            out / INDEX, json.dumps({"format": FORMAT, **listed}, indent=1).encode() + b"\n"
-        )
+        write_in(out, INDEX, json.dumps({"format": FORMAT, **listed}, indent=1).encode() + b"\n")
+
+
+def write_in(out: Path, name: str, data: bytes) -> None:
+    # Always the same temporary file, so that the next build takes up what a killed one left.
+    write_atomically(out / name, data, out / ".devlibs.partial")
 
 
 class Entry(NamedTuple):
@@ -55,10 +60,10 @@ class Receipt:
     def under(self, folder: str) -> list[str]:
         return [name for name in list(self.entries) if name.startswith(f"{folder}/")]
 
-    def write(self) -> None:
-        write_atomically(
-            self._path, json.dumps({"out": self._out, "entries": self.entries}).encode()
-        )
+    def write(self, names: Collection[str]) -> None:
+        """Save the entries of the files that are still part of the output."""
+        entries = {name: entry for name, entry in self.entries.items() if name in names}
+        write_atomically(self._path, json.dumps({"out": self._out, "entries": entries}).encode())
 
     def _state(self, name: str) -> list[int]:
         try:

@@ -2,7 +2,7 @@
 
 import zlib
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +18,9 @@ from devlibs.config.library import Library
 from devlibs.errors import LLVMError, about, some
 from devlibs.files import digest, refuse_past_limit
 from devlibs.llvm import commands, workers
-from devlibs.llvm.pipeline import FileFunction, Pipeline
+from devlibs.llvm.engine import Tuning
+from devlibs.llvm.pipeline import FileFunction
+from devlibs.targets import Variant
 
 # SCons is slow with many nodes, and clang with many processes.
 _SOURCES_PER_SHARD = 32
@@ -50,9 +52,8 @@ def shards_of(sources: list[Source], workshop: Workshop, plan: Plan) -> list["Sh
     count = 1 << (len(sources) // _SOURCES_PER_SHARD).bit_length() if sources else 1
     groups: dict[int, list[Source]] = {}
     for source in sources:
-        groups.setdefault(zlib.crc32(source.label.encode(errors="replace")) % count, []).append(
-            source
-        )
+        number = zlib.crc32(source.label.encode(errors="replace")) % count
+        groups.setdefault(number, []).append(source)
     return [Shard(plan, workshop, number, groups[number]) for number in sorted(groups)]
 
 
@@ -105,22 +106,13 @@ class Shard(Stage[ShardResult]):
             key = self._settings + self._scanner.fingerprint(source)
             old = old_sources.get(source.label)
             # Variants that this run leaves alone are kept for the next one that wants them.
-            built = result.sources[source.label] = Built(
-                key, old.units if old and old.key == key else {}, {}
-            )
-            if missing := [
-                variant for variant in source.variants if str(variant) not in built.units
-            ]:
-                batch = (
-                    (source.language, source.triple, source.flags)
-                    if source.language
-                    else source.label
-                )
+            known = old.units if old and old.key == key else {}
+            result.sources[source.label] = Built(key, known, {})
+            if missing := [variant for variant in source.variants if str(variant) not in known]:
+                batch = source.language or source.path, source.triple, source.flags
                 batches.setdefault(batch, []).append(source._replace(variants=missing))
         with about(self.library.name):
-            translated = workers.each(
-                lambda batch: self._translate(batch, result), batches.values()
-            )
+            translated = workers.each(partial(self._translate, result=result), batches.values())
             pending = [translation for batch in translated for translation in batch]
             pending.sort(key=lambda translation: -len(translation.module or ""))
             self.plan.progress.expect(len(pending), f"compiling {self.library.name}")
@@ -133,26 +125,26 @@ class Shard(Stage[ShardResult]):
         source = batch[0]
         if source.language:
             return self._front_ends.translate(batch, self.library.folder, self._scanner)
-        controls = self._job(source, Pipeline(None)).controls
-        arguments = (
-            self.library.folder / source.path,
-            self.plan.toolchain,
-            source.variants,
-            controls,
-        )
+        path, controls = self.library.folder / source.path, self._job(source, None).controls
         with about(source.path):
+            arguments = path, self.plan.toolchain, source.variants, controls
             slices, refusals = workers.run(prebuilt.sliced, *arguments)
         built = result.sources[source.label]
         built.errors.update({name: f"{source.path} {why}" for name, why in refusals.items()})
         served = [variant for variant in source.variants if str(variant) not in refusals]
         built.units.update({str(variant): [] for variant in served})
-        return [Translation(source, served, 0, text, "") for text in slices if served]
+        return [Translation(source, served, None, text, "") for text in slices if served]
 
-    def _job(self, source: Source, pipeline: Pipeline) -> Job:
-        answers = {
-            str(v): answers_for(v, self._controls, self.plan.project) for v in source.variants
-        }
-        return Job(self.plan.toolchain, pipeline, source.triple, answers)
+    def _job(self, source: Source, level: int | None) -> Job:
+        pipeline = self.plan.project.pipeline
+        tuning = None if level is None else (pipeline.tuning or Tuning())._replace(opt=level)
+        answers = dict(map(self._answers.__getitem__, source.variants))
+        return Job(self.plan.toolchain, replace(pipeline, tuning=tuning), source.triple, answers)
+
+    @cached_property
+    def _answers(self) -> dict[Variant, tuple[str, dict[str, int]]]:
+        project = self.plan.project
+        return {v: (str(v), answers_for(v, self._controls, project)) for v in self.plan.variants}
 
     def _specialise(self, translation: Translation) -> Specialised | str:
         source, variants, level, module, diagnostics = translation
@@ -160,12 +152,8 @@ class Shard(Stage[ShardResult]):
             if module is None:
                 return f"{source.path} does not compile:\n{diagnostics}"
             self.plan.progress.say(diagnostics)
-            pipeline = self.plan.project.pipeline
-            tuning = (
-                pipeline.tuning._replace(opt=level) if pipeline.tuning and source.language else None
-            )
-            job = self._job(source._replace(variants=variants), replace(pipeline, tuning=tuning))
             with about(source.path):
+                job = self._job(source._replace(variants=variants), level)
                 return _naming_the_variant(job, module)
         finally:
             self.plan.progress.advance()
@@ -196,11 +184,9 @@ def _record(translation: Translation, outcome: Specialised | str, result: ShardR
 
 def _tidied(result: ShardResult) -> ShardResult:
     """Drop unused units, and sort what threads found, so that equal results are equal files."""
-    sources = {
-        label: Built(
-            key, {v: sorted(k) for v, k in sorted(units.items())}, dict(sorted(errors.items()))
-        )
-        for label, (key, units, errors) in result.sources.items()
-    }
+    sources = {}
+    for label, (key, units, errors) in result.sources.items():
+        ordered = {variant: sorted(keys) for variant, keys in sorted(units.items())}
+        sources[label] = Built(key, ordered, dict(sorted(errors.items())))
     used = {key for built in sources.values() for keys in built.units.values() for key in keys}
     return ShardResult(sources, {key: result.units[key] for key in sorted(used)})

@@ -35,7 +35,9 @@ class Stage(ABC, Generic[_T]):
         with self._lock:
             self._result = result = self._compute(self._read())
             body = msgspec.msgpack.encode(result)
-            write_atomically(self.path, self._header(body) + body, self.plan.scratch)
+            write_atomically(
+                self.path, self._header(body) + body, self.path.with_suffix(".partial")
+            )
             return result
 
     def result(self) -> _T:

@@ -5,7 +5,6 @@ import threading
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from itertools import combinations
-from pathlib import Path
 
 from devlibs import manifest as manifests
 from devlibs.build.library import Edition, LibraryResult, code_key
@@ -64,7 +63,7 @@ def _named(number: int, member: NewMember) -> NewMember:
 
 class VariantFiles:
     def __init__(self, plan: Plan, results: dict[str, LibraryResult]) -> None:
-        self._plan, self._results = plan, results
+        self._plan, self._results, self.identity = plan, results, plan.identity
         self._printings = {
             (name, key): Printing(name, key, result)
             for name, result in results.items()
@@ -84,7 +83,7 @@ class VariantFiles:
             self._refuse_clash(one, other)
         return found
 
-    def manifest(self, variant: Variant, folder: Path, printings: Sequence[Printing]) -> Manifest:
+    def manifest(self, variant: Variant, printings: Sequence[Printing]) -> Manifest:
         """The manifest, with its files still to be filled in."""
         project = self._plan.project
         libraries = [
@@ -94,6 +93,7 @@ class VariantFiles:
             for own, p in zip(project.libraries, printings, strict=True)
         ]
         pinned = {name: int(value) for name, value in project.options.given().items()}
+        folder = self._plan.out / variant.folder
         return Manifest(folder, variant, self._plan.toolchain.major, libraries, pinned, {})
 
     def others(self, manifest: Manifest, printings: Sequence[Printing]) -> dict[str, bytes]:

@@ -5,6 +5,7 @@ The format is in "LLVM Bitcode File Format". Bits are held as text, lowest first
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from devlibs.errors import InputError
@@ -71,18 +72,25 @@ def is_bitcode(data: bytes) -> bool:
 
 def _next_block(data: bytes, start: int, width: int, after_version: bool = False) -> Block | None:
     """Read a block's header, if a block is what comes next."""
-    reader = Reader(data[start : start + 12])
+    if not (header := _header(data[start : start + (8 if after_version else 4)], width, after_version)):
+        return None
+    body = start + header.start
+    end = body + 4 * int.from_bytes(data[body - 4 : body], "little")
+    if end > len(data):
+        raise InputError("damaged bitcode: the file is cut short")
+    return Block(header.kind, header.width, body, end)
+
+
+@lru_cache(64)
+def _header(words: bytes, width: int, after_version: bool) -> Block | None:
+    """The words before a block's length are the same in nearly every file."""
+    reader = Reader(words)
     if after_version:
         reader.fixed(width)
         reader.plain_record()
     if reader.fixed(width) != ENTER_BLOCK:
         return None
-    kind, inner_width = reader.vbr(8), reader.vbr(4)
-    body = start + (reader.position + 31) // 32 * 4 + 4
-    end = body + 4 * int.from_bytes(data[body - 4 : body], "little")
-    if end > len(data):
-        raise InputError("damaged bitcode: the file is cut short")
-    return Block(kind, inner_width, body, end)
+    return Block(reader.vbr(8), reader.vbr(4), (reader.position + 31) // 32 * 4 + 4, 0)
 
 
 def split(stream: bytes) -> Iterator[bytes]:

@@ -1,0 +1,84 @@
+"""The other commands, each beside the plainest way to do its work with LLVM's own tools."""
+
+import shutil
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from bench.harness import CORES, DEVLIBS, SCONS, Row, command, medians
+from devlibs import Multilib
+
+CHECKOUT = Path(__file__).parents[1]
+FOLD = "-passes=ipsccp,simplifycfg,globaldce"
+
+
+def in_parallel(commands: list[tuple[object, ...]]) -> None:
+    with ThreadPoolExecutor(CORES) as threads:
+        list(threads.map(lambda words: command(*words), commands))
+
+
+def rows(work: Path, rocm: Path, dist: Path, notes: list[str]) -> Iterator[Row]:
+    """Leaves the ROCm build in `dist`."""
+
+    def by_hand(cpus: list[str]) -> None:
+        """Link in the controls and fold them: no archives, stamps or omissions."""
+
+        def one(cpu: str) -> None:
+            controls = [
+                rocm / f"oclc_{name}.bc" for name in (f"isa_version_{cpu}", "wavefrontsize64_on")
+            ]
+            for library in ("opencl", "ockl", "ocml"):
+                linked = work / f"{library}-{cpu}.bc"
+                inputs = (f"--override={path}" for path in controls)
+                command("llvm-link-22", rocm / f"{library}.bc", *inputs, "-o", linked)
+                command("opt-22", FOLD, linked, "-o", linked)
+
+        with ThreadPoolExecutor(CORES) as threads:
+            list(threads.map(one, cpus))
+
+    ours = command(DEVLIBS, "build", "--from-rocm", rocm, "--out", dist)
+    (sample,) = medians(
+        1, lambda: by_hand(["900", "906", "90a", "942", "1010", "1030", "1100", "1201"])
+    )
+    yield Row(
+        "--from-rocm, 64 variants",
+        ours.seconds,
+        "llvm-link and opt: 8 variants, times 8",
+        sample * 8,
+    )
+    notes.append(f"Largest process in --from-rocm: {ours.largest_process_mib:.0f} MiB")
+
+    variant = Multilib(dist).select("gfx1100").directory
+    verify = (
+        DEVLIBS,
+        "verify",
+        "--dist",
+        dist,
+        "--target",
+        "gfx1100",
+        "--wave",
+        32,
+        "--library",
+        "ockl",
+    )
+    llc = [("llc-22", f"-O{level}", variant / "ockl.bc", "-o", "/dev/null") for level in (0, 2)]
+    ours_seconds, theirs = medians(3, lambda: command(*verify), lambda: in_parallel(llc))
+    yield Row("verify, ockl", ours_seconds, "llc at -O0 and -O2", theirs)
+
+    for label, path in (
+        ("check, a small module", variant / "hip.bc"),
+        ("check, 12,000 functions", variant / "opencl.bc"),
+    ):
+        ours_seconds, theirs = medians(
+            5,
+            lambda: command(DEVLIBS, "check", path),
+            lambda: command("llvm-dis-22", path, "-o", "-"),  # noqa: B023
+        )
+        yield Row(label, ours_seconds, "llvm-dis, which checks nothing", theirs)
+
+    for name in ("libs", "site_scons"):
+        shutil.copytree(CHECKOUT / name, work / "checkout" / name)
+    for name in ("SConstruct", "variants.yaml"):
+        shutil.copy(CHECKOUT / name, work / "checkout")
+    cold, null = (command(SCONS, cwd=work / "checkout").seconds for _ in range(2))
+    notes.append(f"scons in a fresh clone: {cold:.1f} s, and {null:.2f} s with nothing to do")
