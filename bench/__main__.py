@@ -8,10 +8,10 @@ import compileall
 import tempfile
 from pathlib import Path
 
+from bench import building, chart, commands, linking, scaling
 from tabulate import tabulate
 
 import devlibs
-from bench import building, chart, commands, linking, scaling
 
 
 def shown(seconds: float) -> str:

@@ -3,9 +3,11 @@
 import shutil
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from bench.harness import CORES, DEVLIBS, SCONS, Row, command, medians
+
 from devlibs import Multilib
 
 CHECKOUT = Path(__file__).parents[1]
@@ -69,11 +71,8 @@ def rows(work: Path, rocm: Path, dist: Path, notes: list[str]) -> Iterator[Row]:
         ("check, a small module", variant / "hip.bc"),
         ("check, 12,000 functions", variant / "opencl.bc"),
     ):
-        ours_seconds, theirs = medians(
-            5,
-            lambda: command(DEVLIBS, "check", path),
-            lambda: command("llvm-dis-22", path, "-o", "-"),  # noqa: B023
-        )
+        check, read = (DEVLIBS, "check", path), ("llvm-dis-22", path, "-o", "-")
+        ours_seconds, theirs = medians(5, partial(command, *check), partial(command, *read))
         yield Row(label, ours_seconds, "llvm-dis, which checks nothing", theirs)
 
     for name in ("libs", "site_scons"):

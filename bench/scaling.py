@@ -6,6 +6,7 @@ from pathlib import Path
 
 from bench import tree
 from bench.harness import DEVLIBS, Cost, command
+
 from devlibs import Multilib
 
 KERNEL = """

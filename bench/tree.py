@@ -130,15 +130,14 @@ __attribute__((target("dpp"))) static int across_halves(int x) {
   x {operator}= __oclc_ISA_version >= 10000 ? across_rows(x) : across_halves(x);
   if (__oclc_wavefrontsize64) x {operator}= __builtin_amdgcn_readlane(x, 63);"""
         atomic = f"for (int i = 0; i < x; i++) x {operator}= __sync_fetch_and_add(p + i, {number});"
-        text += f"int {name}_{step}(int x, global int *p) {{\n  {atomic if number % 3 else cross_lane}\n  return x;\n}}\n"
+        body = atomic if number % 3 else cross_lane
+        text += f"int {name}_{step}(int x, global int *p) {{\n  {body}\n  return x;\n}}\n"
     if number % 25 == 0:  # Most processors leave these out, and their callers with them.
         feature, call = (
             ("dot1-insts", "sdot4(x, x, 0, 0)") if number else ("s-memrealtime", "s_memrealtime()")
         )
-        return (
-            text
-            + f'__attribute__((target("{feature}"))) int {name}(int x) {{ return __builtin_amdgcn_{call}; }}\n'
-        )
+        text += f'__attribute__((target("{feature}"))) '
+        return text + f"int {name}(int x) {{ return __builtin_amdgcn_{call}; }}\n"
     return text + f"int {name}(int x) {{ return {name}_0(x, 0); }}\n"
 
 
@@ -160,5 +159,6 @@ def _conversions(modes: int) -> str:
     for mode, to, source, width in product(range(modes), kinds, kinds, WIDTHS):
         value = f"__builtin_elementwise_min(x, ({source}{width}){100 + mode})" if mode % 2 else "x"
         converted = f"__builtin_convertvector({value}, {to}{width})" if width else f"({to}){value}"
-        text += f"OVERLOAD {to}{width} to_{to}{width}_{mode}({source}{width} x) {{ return {converted}; }}\n"
+        text += f"OVERLOAD {to}{width} to_{to}{width}_{mode}({source}{width} x) "
+        text += f"{{ return {converted}; }}\n"
     return text

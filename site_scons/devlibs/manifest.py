@@ -3,10 +3,11 @@
 import json
 import re
 import zlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from devlibs.errors import DevlibsError, InputError
+from devlibs.errors import DevlibsError, InputError, SelectionError, suggestion
 from devlibs.targets import AMDGCN, NVPTX, Processor, Variant, parse_target_id
 
 NAME = "variant.json"
@@ -135,6 +136,12 @@ class Manifest(NamedTuple):
         opening = json.dumps(head, indent=1).removesuffix("\n}") + _BULK + "{"
         bulk = b",".join(b'\n  "%s": %s' % (name.encode(), text) for name, text in contents.items())
         return opening.encode() + bulk + b"\n }" + _END.encode()
+
+
+def refuse_unknown_libraries(names: Iterable[str], manifests: Iterable[Manifest]) -> None:
+    known = {library.name for manifest in manifests for library in manifest.libraries}
+    for name in sorted(set(names) - known):
+        raise SelectionError(f"there is no library {name}{suggestion(name, known)}")
 
 
 class _Unreadable(Exception):

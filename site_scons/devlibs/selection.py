@@ -60,15 +60,15 @@ def objection(variant: Variant, request: Variant) -> str | None:
     return None
 
 
-def _rank(variant: Variant) -> tuple[bool, int]:
+def rank(variant: Variant) -> tuple[bool, int]:
     return not variant.processor.is_family, len(variant.pins)
 
 
 def best(built: Collection[Variant], request: Variant) -> Variant | None:
     """Exact beats family, then more pins win. Order never matters."""
     serving = {variant for variant in built if not objection(variant, request)}
-    ranked = sorted(serving, key=lambda variant: (_rank(variant), variant.order), reverse=True)
-    if len(ranked) > 1 and _rank(ranked[0]) == _rank(ranked[1]):
+    ranked = sorted(serving, key=lambda variant: (rank(variant), variant.order), reverse=True)
+    if len(ranked) > 1 and rank(ranked[0]) == rank(ranked[1]):
         raise SelectionError(_tie(ranked[1], ranked[0]))
     return ranked[0] if ranked else None
 

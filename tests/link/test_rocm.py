@@ -4,7 +4,11 @@ import re
 
 import pytest
 
-from devlibs import Multilib
+from devlibs import LLVMError, Multilib
+from devlibs.archives import read_archives
+from devlibs.inspection import codegen
+from devlibs.llvm import workers
+from devlibs.llvm.toolchain import Toolchain
 from support import run
 
 pytestmark = pytest.mark.real_tools
@@ -86,3 +90,17 @@ def test_sine_brings_only_what_it_needs(rocm_dist):
         re.search("sin|trigred|fmuladd|^f$", name)
         for name in re.findall(r"^define .*@(\w+)", ir, re.M)
     )
+
+
+def test_code_that_trips_a_false_assertion_in_llvmlite(rocm_dist):
+    """ockl's allocator on its own, at -O0 on gfx11 in wave64."""
+    manifest = Multilib(rocm_dist).select("gfx1100", 64).manifest
+    ockl = next(each for each in read_archives(manifest) if each.library == "ockl")
+    member = ockl.bitcode(ockl.symbols["__ockl_dm_alloc"])
+
+    def generate(toolchain):
+        return workers.run(codegen.generate, [member], manifest.variant, toolchain, [0])
+
+    with pytest.raises(LLVMError, match="assertion"):
+        generate(Toolchain())
+    assert Toolchain().attempt(generate)["__ockl_dm_alloc"].instructions > 1000

@@ -20,11 +20,13 @@ from devlibs.targets.presets import preset
 # The parts of devlibs whose code decides what a build writes.
 _OUR_CODE = (
     "build/*.py",
-    "consumers/*.py",
+    "consumers/*.*",
     "link/*.py",
     "llvm/**/*.py",
     "targets/*.py",
     "manifest.py",
+    "selection.py",
+    "version.py",
 )
 
 
@@ -55,7 +57,7 @@ class Plan:
     def identity(self) -> str:
         """Changes whenever devlibs or its LLVM does."""
         package = Path(__file__).parents[1]
-        code = [path for pattern in (*_OUR_CODE, "version.py") for path in package.glob(pattern)]
+        code = [path for pattern in _OUR_CODE for path in package.glob(pattern)]
         return digest(
             self.toolchain.identity.encode() + b"".join(map(Path.read_bytes, sorted(code)))
         )

@@ -60,7 +60,7 @@ def compile_commands(output: Output) -> bytes:
             sources, key=lambda s: (s.triple != output.plan.variants[0].triple, s.label)
         ):
             variant = max(source.variants, key=lambda variant: variant.order)
-            target = [w for word in clang.target_arguments(variant) for w in ("-Xclang", word)]
+            target = clang.through_driver(clang.target_arguments(variant))
             arguments = [*front_ends.driver(source, folder), *target, source.argument]
             entry = {"directory": str(folder), "file": source.path, "arguments": arguments}
             entries.setdefault(str(folder / source.path), entry)

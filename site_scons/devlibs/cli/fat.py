@@ -9,7 +9,6 @@ from devlibs.errors import some
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_dist(parser)
     parser.add_argument(
         "--out",
         metavar="DIR",
@@ -17,15 +16,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         required=True,
         help="where to write libdevlibs-wave32.a and libdevlibs-wave64.a",
     )
-    options.add_targets(parser)
-    parser.add_argument("--wave", metavar="N", help="the wave size (default: each processor's own)")
-    parser.add_argument(
-        "--library",
-        metavar="NAME",
-        dest="libraries",
-        action="append",
-        default=[],
-        help="only this library and those that it needs; may be repeated",
+    options.add_narrowing(
+        parser,
+        "the wave size (default: each processor's own)",
+        "only this library and those that it needs",
     )
     parser.add_argument(
         "--code-object-version", type=int, choices=(4, 5, 6), help="the kernels' version"

@@ -48,6 +48,25 @@ def add_targets(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_narrowing(
+    parser: argparse.ArgumentParser,
+    wave: str = "only this wave size",
+    library: str = "only this library",
+) -> None:
+    """--dist, and the options that choose a part of that build."""
+    add_dist(parser)
+    add_targets(parser)
+    parser.add_argument("--wave", metavar="N", help=wave)
+    parser.add_argument(
+        "--library",
+        metavar="NAME",
+        dest="libraries",
+        action="append",
+        default=[],
+        help=f"{library}; may be repeated",
+    )
+
+
 def add_llvm(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--llvm",

@@ -8,17 +8,7 @@ from devlibs.cli import options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_dist(parser)
-    options.add_targets(parser)
-    parser.add_argument("--wave", metavar="N", help="only this wave size")
-    parser.add_argument(
-        "--library",
-        metavar="NAME",
-        dest="libraries",
-        action="append",
-        default=[],
-        help="only this library; may be repeated",
-    )
+    options.add_narrowing(parser)
     form = parser.add_mutually_exclusive_group()
     form.add_argument(
         "--function",

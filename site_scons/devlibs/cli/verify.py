@@ -5,23 +5,14 @@ import argparse
 from devlibs import search
 from devlibs.catalogue import Catalogue
 from devlibs.cli import options
-from devlibs.errors import LLVMError, SelectionError, counted, suggestion
+from devlibs.errors import LLVMError, counted
+from devlibs.manifest import refuse_unknown_libraries
 
 _MOST_FAULTS = 50
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_dist(parser)
-    options.add_targets(parser)
-    parser.add_argument("--wave", metavar="N", help="only this wave size")
-    parser.add_argument(
-        "--library",
-        metavar="NAME",
-        dest="libraries",
-        action="append",
-        default=[],
-        help="only this library; may be repeated",
-    )
+    options.add_narrowing(parser)
     options.add_llvm(parser)
     options.add_jobs(parser)
 
@@ -35,9 +26,7 @@ def run(arguments: argparse.Namespace) -> None:
     workers.configure(arguments.jobs or workers.all_cores())
     toolchain = Toolchain(arguments.llvm).checked()
     manifests = Catalogue(search.roots(arguments.dist)).narrowed(arguments.targets, arguments.wave)
-    known = {library.name for manifest in manifests for library in manifest.libraries}
-    for name in set(arguments.libraries) - known:
-        raise SelectionError(f"there is no library {name}{suggestion(name, known)}")
+    refuse_unknown_libraries(arguments.libraries, manifests)
     faults = []
     progress = Progress()
     for manifest in manifests:

@@ -48,7 +48,7 @@ def _fragment(manifest: Manifest) -> Iterator[str]:
     values = {
         "name": [str(variant)],
         "llvm": [str(manifest.llvm)],
-        "rank": [".".join(str(int(part)) for part in selection._rank(variant))],
+        "rank": [".".join(str(int(part)) for part in selection.rank(variant))],
         # A request with no wave size ends at its slash.
         "serves": [f"{request.target_id}/{request.wave}" for request in served]
         + [f"{each.target_id}/" for each in served if each.wave == each.processor.waves[0]],

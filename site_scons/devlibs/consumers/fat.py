@@ -11,10 +11,10 @@ from pathlib import Path
 
 from devlibs.catalogue import Catalogue, Selection
 from devlibs.consumers import answers, layout, retarget
-from devlibs.errors import SelectionError, suggestion
+from devlibs.errors import SelectionError
 from devlibs.llvm import archive, commands
 from devlibs.llvm.toolchain import Toolchain
-from devlibs.manifest import Library, Manifest
+from devlibs.manifest import Library, Manifest, refuse_unknown_libraries
 from devlibs.targets import AMDGCN, Variant
 
 # LLVM's offloading binary: a header, one entry, pairs of strings, and the image.
@@ -78,9 +78,7 @@ def archive_of(content: bytes, toolchain: Toolchain, host: str | None) -> bytes:
 
 def _with_needs(manifest: Manifest, names: Sequence[str]) -> list[Library]:
     wanted = set(names) or {library.name for library in layout.outside_opencl(manifest)}
-    known = [library.name for library in manifest.libraries]
-    for name in sorted(wanted.difference(known)):
-        raise SelectionError(f"there is no library {name}{suggestion(name, known)}")
+    refuse_unknown_libraries(wanted, [manifest])
     for library in manifest.libraries:  # In link order, so each comes before what it needs.
         wanted.update(library.needs if library.name in wanted else ())
     return [library for library in manifest.libraries if library.name in wanted]

@@ -25,7 +25,7 @@ def generate(
     modules: Sequence[bytes | str],
     variant: Variant,
     toolchain: Toolchain,
-    levels: Sequence[int] = LEVELS,
+    levels: Sequence[int],
 ) -> dict[str, Measurement]:
     """Measure each function at the last level, or raise at the first that does not come out."""
     measured = {}

@@ -52,7 +52,7 @@ def verify(
     progress.expect(len(jobs), str(manifest.variant))
 
     def attempt(job: tuple[Archive, list[bytes]]) -> _Outcome:
-        outcome = _generated(job[1], manifest, toolchain)
+        outcome = _outcome(job[1], manifest, toolchain)
         progress.advance()
         return outcome
 
@@ -69,13 +69,20 @@ def verify(
     return Verdict(sum(len(each.contents.exports) for each in chosen), faults)
 
 
-def _generated(members: list[bytes], manifest: Manifest, toolchain: Toolchain) -> _Outcome:
+def _generate(
+    modules: Sequence[bytes | str], manifest: Manifest, toolchain: Toolchain, levels: Sequence[int]
+) -> dict[str, Measurement]:
+    variant = manifest.variant
+    return toolchain.attempt(lambda t: workers.run(codegen.generate, modules, variant, t, levels))
+
+
+def _outcome(members: list[bytes], manifest: Manifest, toolchain: Toolchain) -> _Outcome:
     try:
-        return _Outcome(workers.run(codegen.generate, members, manifest.variant, toolchain), [])
+        return _Outcome(_generate(members, manifest, toolchain, codegen.LEVELS), [])
     except LLVMError as error:
         if len(members) == 1:
             return _Outcome({}, _culprits(members[0], manifest, toolchain) or [str(error)])
-    outcomes = [_generated([member], manifest, toolchain) for member in members]
+    outcomes = [_outcome([member], manifest, toolchain) for member in members]
     measured = {name: m for outcome in outcomes for name, m in outcome.measured.items()}
     return _Outcome(measured, [fault for outcome in outcomes for fault in outcome.faults])
 
@@ -86,7 +93,7 @@ def _culprits(member: bytes, manifest: Manifest, toolchain: Toolchain) -> list[s
     for name, ir in workers.run(codegen.one_by_one, member, toolchain).items():
         for level in codegen.LEVELS:
             try:
-                workers.run(codegen.generate, [ir], manifest.variant, toolchain, [level])
+                _generate([ir], manifest, toolchain, [level])
             except LLVMError as error:
                 faults.append(f"{name} at -O{level}: {str(error).splitlines()[0]}")
                 break

@@ -74,7 +74,7 @@ class _Link:
         if self.job.pipeline.extensions or not self.answers.keys() >= set(undefined):
             self._refuse_undefined(module := Module.parse(code.text()))
         with about(f"{self.job.inputs[0].name} for {self.variant}"):
-            return emission.emit(code, module, self.output, self.machine, self.variant, self.job)
+            return emission.emit(code, module, self.output, self.machine, self.job)
 
     def _observe(self, stage: str, code: Engine) -> None:
         if self.job.is_observed:

@@ -11,6 +11,7 @@ from devlibs.files import refuse_past_limit
 from devlibs.link.job import Input, Job
 from devlibs.llvm import worker, workers
 from devlibs.llvm.pipeline import Extension, name_of, parse_extension
+from devlibs.llvm.toolchain import Toolchain
 
 SUFFIXES = {"hsaco": ".hsaco", "object": ".o", "asm": ".s", "bitcode": ".bc", "ir": ".ll"}
 OUTPUTS = tuple(SUFFIXES)
@@ -96,8 +97,11 @@ class Callbacks:
         return _CallersFunction(len(self._functions) - 1, name_of(extension))
 
     def run(self, job: Job) -> bytes:
+        def link_with(toolchain: Toolchain) -> bytes:
+            return workers.run_answering(self._answer, _link, job._replace(toolchain=toolchain))
+
         try:
-            return workers.run_answering(self._answer, _link, job)
+            return job.toolchain.attempt(link_with)
         except LLVMError as error:
             names = [given.name for given in job.inputs]
             if str(error).startswith(tuple(names)):

@@ -72,7 +72,9 @@ def is_bitcode(data: bytes) -> bool:
 
 def _next_block(data: bytes, start: int, width: int, after_version: bool = False) -> Block | None:
     """Read a block's header, if a block is what comes next."""
-    if not (header := _header(data[start : start + (8 if after_version else 4)], width, after_version)):
+    if not (
+        header := _header(data[start : start + (8 if after_version else 4)], width, after_version)
+    ):
         return None
     body = start + header.start
     end = body + 4 * int.from_bytes(data[body - 4 : body], "little")

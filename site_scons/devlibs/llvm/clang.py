@@ -3,13 +3,14 @@
 import os
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from devlibs.errors import BuildError
 from devlibs.llvm import bitstream, commands
-from devlibs.llvm.toolchain import Compiler
+from devlibs.llvm.engine import Machine
+from devlibs.llvm.toolchain import Compiler, Toolchain
 from devlibs.targets import AMDGCN, NVPTX, Variant
 from devlibs.targets.macros import WAVE_SIZE_MACRO
 
@@ -67,8 +68,24 @@ def forbidding(macros: Sequence[str]) -> str:
 
 def target_arguments(variant: Variant) -> list[str]:
     """What `clang -cc1` takes to compile for a variant."""
-    features = [word for feature in variant.features for word in ("-target-feature", feature)]
-    return ["-target-cpu", variant.cpu, *features, f"-D{WAVE_SIZE_MACRO}={variant.wave}"]
+    return [*_machine_arguments(Machine.of(variant)), f"-D{WAVE_SIZE_MACRO}={variant.wave}"]
+
+
+def _machine_arguments(machine: Machine) -> list[str]:
+    features = (word for f in machine.features.split(",") for word in ("-target-feature", f))
+    return ["-target-cpu", machine.cpu, *features]
+
+
+def through_driver(arguments: Iterable[str]) -> list[str]:
+    return [word for argument in arguments for word in ("-Xclang", argument)]
+
+
+def generate(bitcode: bytes, machine: Machine, level: int, assembly: bool, option: str) -> bytes:
+    """Use clang as a back end alone. `option` is for LLVM."""
+    inner = through_driver([*_machine_arguments(machine), "-disable-llvm-passes", "-mllvm", option])
+    command = [*Toolchain().compiler().driver, f"--target={machine.triple}", "-nogpulib", "-w"]
+    command += [*inner, f"-O{level}", "-fno-addrsig", "-S" if assembly else "-c"]
+    return commands.output_of([*command, "-x", "ir", "-", "-o", "-"], bitcode)
 
 
 class FrontEnd(NamedTuple):

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any
 
 from devlibs.errors import LLVMError, about
-from devlibs.llvm import merging
+from devlibs.llvm import clang, merging
 from devlibs.llvm.binding import llvm
 from devlibs.llvm.engine import ATOMIC_STRATEGIES, Machine, Part, Tuning
 from devlibs.llvm.toolchain import Toolchain
@@ -137,10 +137,10 @@ class LlvmliteEngine:
     def emit(
         self, machine: Machine, level: int, assembly: bool, atomics: str = "iterative"
     ) -> bytes:
-        # The option is process-wide, so every call sets it.
-        llvm.set_option(
-            "devlibs", f"-amdgpu-atomic-optimizer-strategy={ATOMIC_STRATEGIES[atomics]}"
-        )
+        strategy = f"-amdgpu-atomic-optimizer-strategy={ATOMIC_STRATEGIES[atomics]}"
+        if self._toolchain.emits_with_clang:
+            return clang.generate(self.bitcode(), machine, level, assembly, strategy)
+        llvm.set_option("devlibs", strategy)  # It is process-wide, so every call sets it.
         target = _target_machine(machine, level)
         with _errors():
             if not assembly:

@@ -3,12 +3,13 @@
 import importlib.util
 import re
 import shutil
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from devlibs.errors import InputError, ToolError
+from devlibs.errors import InputError, LLVMError, ToolError
 from devlibs.files import digest
 from devlibs.llvm import bitstream, commands
 from devlibs.targets import PROCESSORS
@@ -18,6 +19,11 @@ if TYPE_CHECKING:
 
 LLVMLITE_MAJOR = 22  # pyproject.toml pins the llvmlite that has it.
 SUPPORTED_MAJORS = range(19, 24)
+# llvmlite is built with assertions, and this one fires on some valid gfx11 wave64 code that release
+# builds of the same LLVM compile: llvm/llvm-project#172331.
+_FALSE_ALARM = "initialize MachineInstrBundleIterator with a"
+
+_T = TypeVar("_T")
 
 
 class Compiler(NamedTuple):
@@ -30,6 +36,7 @@ class Compiler(NamedTuple):
 class Toolchain:
     prefix: Path | None = None  # An LLVM installation to use in place of llvmlite.
     clang: str | None = None  # A compiler that the user named.
+    emits_with_clang: bool = False  # For what llvmlite's back end cannot do.
 
     @property
     def major(self) -> int:
@@ -46,6 +53,15 @@ class Toolchain:
             span = f"{SUPPORTED_MAJORS[0]} to {SUPPORTED_MAJORS[-1]}"
             raise ToolError(f"{self.prefix} holds LLVM {self.major}; devlibs works with {span}")
         return self
+
+    def attempt(self, work: Callable[["Toolchain"], _T]) -> _T:
+        """Do work that generates code, again through clang if llvmlite trips over a known bug."""
+        try:
+            return work(self)
+        except LLVMError as error:
+            if self.prefix or _FALSE_ALARM not in str(error):
+                raise
+        return work(replace(self, emits_with_clang=True))
 
     def load(self, data: bytes | str) -> "Engine":
         """Hand bitcode or IR text to this LLVM. Only worker processes may."""

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from devlibs import measurements
-from devlibs.errors import InputError, SelectionError, about, suggestion
+from devlibs.errors import InputError, about
 from devlibs.llvm import archive
-from devlibs.manifest import Contents, Library, Manifest
+from devlibs.manifest import Contents, Library, Manifest, refuse_unknown_libraries
 from devlibs.measurements import Measurement
 
 
@@ -45,9 +45,7 @@ class Surveyed(NamedTuple):
 
 
 def survey(manifests: Sequence[Manifest], libraries: Sequence[str] = ()) -> list[Surveyed]:
-    known = {library.name for manifest in manifests for library in manifest.libraries}
-    for name in sorted(set(libraries) - known):
-        raise SelectionError(f"there is no library {name}{suggestion(name, known)}")
+    refuse_unknown_libraries(libraries, manifests)
     has_many_llvms = len({manifest.llvm for manifest in manifests}) > 1
     editions: dict[tuple[str, int], list[Edition]] = {}
     surveyed = []
