@@ -145,7 +145,8 @@ def test_kernels_with_different_denormal_modes_each_keep_theirs(libs):
     assembly = libs.link(
         [flushing, storing("options", name="keeps")], "gfx1100", emit="asm"
     ).decode()
-    assert re.findall(r"float_denorm_mode_32 (\d)", assembly) == ["0", "3"]
+    modes = re.findall(r"amdhsa_kernel (\w+).*?float_denorm_mode_32 (\d)", assembly, re.S)
+    assert dict(modes) == {"flushes": "0", "keeps": "3"}
     assert assembly.count(hex(60001)) == 2
 
 
@@ -201,3 +202,8 @@ def test_the_jit_example(bundled_dist, tmp_path):
     run(sys.executable, CHECKOUT / "examples/jit/wave_sums.py", bundled_dist, cwd=tmp_path)
     for wave in (32, 64):
         assert f"gfx1100 wave{wave}" in devlibs("check", tmp_path / f"wave_sums-{wave}.hsaco")
+
+
+def test_a_linkonce_kernel_is_kept(libs):
+    source = kernel(attributes=GFX1100).replace("define", "define linkonce_odr")
+    assert b"k.kd" in libs.link(source) and b"k.kd" in libs.link([kernel(name="j"), source])

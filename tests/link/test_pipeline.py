@@ -64,13 +64,14 @@ def test_slp_vectorising(libs, tmp_path):
 
 
 def test_loop_vectorising_and_interleaving(libs, tmp_path):
-    source = c_kernel(tmp_path, PAIR + "{ for (int i = 0; i < n; i++) a[i] = b[i] * b[i]; }")
-    options = {"slp_vectorize": False, "unroll": False}
-    assert "fmul <2 x float>" in ir(libs, source, mcpu="gfx90a", **options)
-    assert "fmul <" not in ir(libs, source, mcpu="gfx90a", loop_vectorize=False, **options)
-    # Without packed arithmetic there is nothing to vectorise, and the loop is interleaved instead.
-    assert ir(libs, source, mcpu="gfx1100", **options).count("fmul") > 1
-    assert ir(libs, source, mcpu="gfx1100", interleave=False, **options).count("fmul") == 1
+    source = c_kernel(tmp_path, PAIR + "{ for (int i = 0; i < n; i++) *a += b[i] * b[i]; }")
+
+    def vector_products(**switches):
+        options = {"slp_vectorize": False, "unroll": False, "flags": ["-ffast-math"]}
+        return ir(libs, source, mcpu="gfx90a", **options, **switches).count("fmul fast <2 x float>")
+
+    assert vector_products() > vector_products(interleave=False) == 1
+    assert vector_products(loop_vectorize=False) == 0
 
 
 def test_the_targets_own_callbacks_run(libs):

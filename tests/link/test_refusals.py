@@ -45,6 +45,8 @@ def calling(call, attributes=GFX1100):
         (storing("wave_size", '"target-cpu"="generic-hsa"'), {}, "names no processor"),
         (storing("wave_size", '"target-cpu"="gfx90a" "target-features"="+wavefrontsize32"'), {}, "no wave32 mode"),
         (calling("double @sine(double 1.0)"), {}, r"uses sine as `double \(double\)`, but it is `float \(float\)`"),
+        ([SINE, SINE], {"mcpu": "gfx1100"}, "kernel 1 and kernel 2 both define k"),
+        ([SINE, "define i32 @sine(i32 %x) { ret i32 %x }"], {"mcpu": "gfx1100"}, r"but it is `i32 \(i32\)`"),
         (calling("fastcc float @sine(float 1.0)"), {}, "uses sine as `fastcc"),
         (calling("float @sin(float 1.0)"), {}, "k uses sin, which is undefined .*; did you mean sine"),
         (calling("i32 @permute(i32 1)", '"target-cpu"="gfx90a"'), {}, "permute, which is left out of lib for gfx90a wave64: it needs gfx10-insts"),

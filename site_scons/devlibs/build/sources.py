@@ -112,9 +112,14 @@ def _flags(library: Library, overrides: tuple[Override, ...], project: Project) 
     for other in needed_by(library, project):
         paths = (other.folder / folder for folder in (*other.headers, *other.include))
         folders += [os.path.relpath(path, library.folder) for path in paths]
-    level = project.pipeline.tuning.opt if project.pipeline.tuning else 0
     include = [f"-I{folder}" for folder in dict.fromkeys(folders)]
-    return [f"-O{level}", *_DEFAULT_FLAGS, *include, *_remaps(library, overrides), *library.flags]
+    return [
+        f"-O{project.pipeline.level}",
+        *_DEFAULT_FLAGS,
+        *include,
+        *_remaps(library, overrides),
+        *library.flags,
+    ]
 
 
 def _remaps(library: Library, overrides: tuple[Override, ...]) -> Iterator[str]:

@@ -93,8 +93,7 @@ def _folded(
     if sees_lanes:
         targeting.assume_wave(module, answers[WAVE_SIZE])
     code.replace(text := str(module))
-    optimises = job.pipeline.tuning and job.pipeline.tuning.opt
-    pipeline.fold(code, job.machine, pipeline.FOLD if optimises else _FOLD_AND_TIDY, text)
+    pipeline.fold(code, job.machine, pipeline.FOLD if job.pipeline.level else _FOLD_AND_TIDY, text)
     return code.text()
 
 

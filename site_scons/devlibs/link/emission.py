@@ -10,7 +10,6 @@ from devlibs.llvm.engine import Engine, Machine
 from devlibs.llvm.ir.module import Module
 from devlibs.targets import NVPTX, Variant
 
-_ALWAYS_EMITTED = ("external", "weak", "weak_odr")
 _INLINE_ASSEMBLY = re.compile(r' asm (?:\w+ )*"[^"]')
 
 
@@ -29,13 +28,12 @@ def emit(code: Engine, module: Module, output: str, machine: Machine, job: Job) 
         return code.bitcode()
     if output == "ir":
         return code.text().encode()
-    level = job.pipeline.tuning.opt if job.pipeline.tuning else 0
     functions = module.functions()
     has_assembly = module.assembly or any(_INLINE_ASSEMBLY.search(f.text) for f in functions)
     if has_assembly and output != "asm":  # llvmlite has no assembly parser, and would abort.
         code = replace(job.toolchain, emits_with_clang=True).load(code.bitcode())
-    result = code.emit(machine, level, output == "asm", job.atomic_optimizer)
-    for kernel in (f.name for f in functions if f.is_kernel and f.linkage in _ALWAYS_EMITTED):
+    result = code.emit(machine, job.pipeline.level, output == "asm", job.atomic_optimizer)
+    for kernel in (f.name for f in functions if f.is_kernel and not f.is_local):
         mark = f".entry {kernel}(" if machine.triple == NVPTX else f"{kernel}.kd"
         # Assembly spells other names with escapes.
         if mark.encode() not in result and (output != "asm" or kernel.isidentifier()):

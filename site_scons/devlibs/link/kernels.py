@@ -13,6 +13,7 @@ from devlibs.llvm.clang import FrontEnd
 from devlibs.llvm.engine import Engine
 from devlibs.llvm.ir import targeting
 from devlibs.llvm.ir.module import Module
+from devlibs.llvm.ir.symbol import Symbol
 
 _expand = lru_cache(64)(FrontEnd.expand)
 
@@ -23,6 +24,12 @@ class Kernel(NamedTuple):
     name: str
     code: Engine
     module: Module
+
+    @property
+    def entry_points(self) -> list[Symbol]:
+        """The functions that speak for the module. A local one may yet prove to be dead code."""
+        functions = self.module.functions()
+        return [f for f in functions if f.is_kernel] or [f for f in functions if not f.is_local]
 
 
 def is_source(given: Input) -> bool:
@@ -49,8 +56,12 @@ def compiled(given: Input, job: Job, selection: Selection) -> Kernel:
     path, variant = given.content, selection.request
     assert isinstance(path, Path)
     read_input(path)  # For the same refusals as any other input.
-    level = job.pipeline.tuning.opt if job.pipeline.tuning else 0
-    flags = [f"-O{level}", f"-I{selection.manifest.root}/include", *clang.OPEN_VERSION, *job.flags]
+    flags = [
+        f"-O{job.pipeline.level}",
+        f"-I{selection.manifest.root}/include",
+        *clang.OPEN_VERSION,
+        *job.flags,
+    ]
     language = clang.LANGUAGES[path.suffix]
     driver = clang.driver_command(job.toolchain.compiler(), language, variant.triple, flags)
     front_end = _expand(tuple(driver), Path.cwd()).for_variant(variant)

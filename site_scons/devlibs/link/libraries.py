@@ -19,14 +19,8 @@ class Libraries:
         self._archives: list[Archive] = _archives_of(manifest.directory, *manifest.files.values())
 
     def signature(self, name: str) -> str | None:
-        return next(
-            (
-                a.contents.exports[name]
-                for a in self._archives
-                if name in a.symbols and name in a.contents.exports
-            ),
-            None,
-        )
+        exports = (archive.contents.exports for archive in self._archives)
+        return next((signatures[name] for signatures in exports if name in signatures), None)
 
     def link_into(self, code: Engine) -> tuple[list[str], list[str]]:
         """Return the names of the members that were loaded, and the symbols left undefined."""

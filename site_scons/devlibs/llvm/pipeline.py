@@ -66,6 +66,10 @@ class Pipeline:
             hint = suggestion(point, POINTS) or f"; the points are {', '.join(POINTS)}"
             raise InputError(f"unknown extension point {point}{hint}")
 
+    @property
+    def level(self) -> int:
+        return self.tuning.opt if self.tuning else 0
+
     def run(
         self,
         code: Engine,
