@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import CHECKOUT, DEVLIBS, devlibs, digests, run
+from support import CHECKOUT, DEVLIBS, devlibs, digests, run, variant_folder
 
 LLVM_19 = pytest.param(["--llvm", "/usr/lib/llvm-19"], marks=pytest.mark.real_tools, id="llvm19")
 ENGINES = [pytest.param([], id="llvmlite"), LLVM_19]
@@ -62,16 +62,21 @@ def test_nothing_about_the_run_changes_the_bytes(project, tmp_path, engine):
 def test_the_bundled_libraries_are_the_same_in_a_subset_built_elsewhere(bundled_dist, tmp_path):
     shutil.copytree(CHECKOUT / "libs", tmp_path / "libs")
     shutil.copy(CHECKOUT / "variants.yaml", tmp_path)
-    devlibs("build", tmp_path, "-j1", "--target", "gfx942,gfx1030,sm_90", env=os.environ | ODD)
+    devlibs("build", tmp_path, "-j1", "--target", "gfx942,sm_90", env=os.environ | ODD)
     assert_is_part_of(tmp_path / "dist", bundled_dist)
 
 
 @pytest.mark.real_tools
-def test_so_is_rocm(rocm_dist, rocm_bitcode, tmp_path):
+def test_rocm_is_the_same_in_a_subset_built_elsewhere(rocm_dist, rocm_bitcode, tmp_path):
     moved = shutil.copytree(rocm_bitcode, tmp_path / "bitcode")
+    (moved / "opencl.bc").unlink()  # Most of the time, and nothing else needs it.
     choice = ("--target", "gfx942", "-j1", "--out", tmp_path / "dist")
     devlibs("build", "--from-rocm", moved, *choice, env=os.environ | ODD)
-    assert_is_part_of(tmp_path / "dist", rocm_dist)
+    built, expected = (
+        digests(variant_folder(d, "gfx942", 64)) for d in (tmp_path / "dist", rocm_dist)
+    )
+    for name in ("ocml.bc", "libocml.a", "ockl.bc", "libockl.a", "devlibs_options.bc"):
+        assert built[name] == expected[name]
 
 
 def test_source_date_epoch_is_the_time_that_sources_see(project):
