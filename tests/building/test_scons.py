@@ -68,6 +68,16 @@ def test_cleaning_removes_only_what_was_built(project, scons):
     assert not list(project.root.rglob("*.pack"))
 
 
+def test_records_that_a_killed_build_never_saved(project, scons):
+    scons()
+    records, before = (project.root / ".sconsign.dblite").read_bytes(), digests(project.dist)
+    project.write("libs/lib/src/a.c", "int f(void) { return 2; }")
+    scons()
+    (project.root / ".sconsign.dblite").write_bytes(records)
+    project.write("libs/lib/src/a.c", "int f(void) { return 1; }")
+    assert "Linking k.hsaco" in scons() and digests(project.dist) == before
+
+
 def test_a_dry_run_builds_nothing(project, scons):
     assert "Compiling" in scons("-n")
     assert not project.dist.exists()

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from devlibs import Multilib
 from devlibs.llvm import archive
 from support import bitcode_of, devlibs, ir_of, run
 
@@ -203,3 +204,48 @@ def test_llvms_own_tools_read_the_archive(bundled_dist):
     members = archive.members(data)
     assert run("llvm-ar-22", "t", path).split() == [member.name for member in members]
     assert all("gfx1100 wave64" in ir_of(data[start:end]) for _, start, end in members)
+
+
+PADDING = "".join(f"x = x * {n} + (x >> {n % 7}); " for n in range(3, 60))
+UNUSUAL = {
+    "constructor.cpp": """
+        int seed(int); struct Start { int value; Start() : value(seed(3)) {} } static start;
+        extern "C" int constructed() { return start.value; }
+        int seed(int x) { return x * __builtin_readcyclecounter(); }""",
+    "counter.h": "inline int &counter() { static int count; return count; }",
+    "up.cpp": '#include "counter.h"\nextern "C" int up() { return ++counter(); }',
+    "down.cpp": '#include "counter.h"\nextern "C" int down() { return --counter(); }',
+    # Large enough to be cut into several members, which share the statics.
+    "large.c": f"""
+        static int calls;
+        __attribute__((used)) static const char version[] = "1.0";
+        __attribute__((noinline)) static int helper(int x) {{ return x + calls++; }}
+        int first(int x) {{ {PADDING} return helper(x); }}
+        int second(int x) {{ {PADDING} return helper(x + 1); }}
+        int also_first(int) __attribute__((alias("first")));
+        int (*const table[])(int) = {{first, second, helper}};
+        __attribute__((amdgpu_kernel)) void fill(int *p) {{ *p = table[*p](1); }}""",
+    "local.c": """
+        extern __attribute__((address_space(3))) int dynamic[];
+        __attribute__((weak)) int hook(void);
+        int sum(int n, ...) {
+          __builtin_va_list rest; __builtin_va_start(rest, n);
+          return __builtin_va_arg(rest, int) + dynamic[n] + (hook ? hook() : 0);
+        }""",
+}
+USER = """
+int constructed(void), up(void), down(void), also_first(int), second(int), sum(int, ...);
+__attribute__((amdgpu_kernel)) void k(int *p) { *p = constructed() + up() + down() + also_first(*p) + second(*p) + sum(1, 2); }
+"""
+
+
+@pytest.mark.parametrize("flags", ["[]", "-g"])
+def test_constructors_aliases_statics_and_the_like(project, flags):
+    project.matrix("gfx1100: 32").library(UNUSUAL, f"flags: {flags}").build()
+    assert len(project.contents()["members"]) > 6 and 'c"1.0' in project.ir()
+    devlibs("verify", "--dist", project.dist)
+    libraries, kernel = Multilib(project.dist), project.write("k.c", USER)
+    linked = libraries.link(kernel, "gfx1100", opt=0, emit="ir").decode()
+    for variable in ("calls", "7counter", "llvm.global_ctors"):
+        assert len(re.findall(rf"^@\S*{variable}\S* = ", linked, re.M)) == 1
+    assert b"amdgcn.device.init.kd" in libraries.link(kernel, "gfx1100", opt=0)

@@ -35,6 +35,7 @@ def load(project, text=None):
         CLEAN.replace("\n", "\t# A comment after a tab.\n"),
         "---\n" + CLEAN + "...\n",
         CLEAN.rstrip(),
+        CLEAN.replace(" ", "\xa0"),
         CLEAN.replace("format: 1\n", ""),
         CLEAN.replace("format: 1", 'format: "1"'),
         CLEAN.replace("gfx1100: [32]", "gfx1100: &w [32]").replace("gfx1101: [32]", "gfx1101: *w"),

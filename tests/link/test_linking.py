@@ -7,6 +7,7 @@ import sys
 import llvmlite.binding as llvm
 import pytest
 from elftools.elf.elffile import ELFFile
+from llvmlite import ir as builders
 
 from support import CHECKOUT, bitcode_of, devlibs, ir_of, refusal, run
 
@@ -207,3 +208,19 @@ def test_the_jit_example(bundled_dist, tmp_path):
 def test_a_linkonce_kernel_is_kept(libs):
     source = kernel(attributes=GFX1100).replace("define", "define linkonce_odr")
     assert b"k.kd" in libs.link(source) and b"k.kd" in libs.link([kernel(name="j"), source])
+
+
+@pytest.mark.parametrize("triple", ["unknown-unknown-unknown", "amdgcn-amd-amdhsa"])
+def test_an_llvmlite_kernel_with_a_stack_variable(libs, triple):
+    i32, module = builders.IntType(32), builders.Module()
+    module.triple = triple
+    function = builders.Function(
+        module, builders.FunctionType(builders.VoidType(), [i32.as_pointer(1)]), "k"
+    )
+    function.calling_convention = "amdgpu_kernel"
+    build = builders.IRBuilder(function.append_basic_block())
+    build.store(i32(42), variable := build.alloca(i32))
+    build.store(build.load(variable), function.args[0])
+    build.ret_void()
+    assert stored(libs, module, mcpu="gfx1100") == 42
+    assert b"k.kd" in libs.link(module, "gfx1100", opt=0)

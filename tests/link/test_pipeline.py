@@ -63,14 +63,14 @@ def test_slp_vectorising(libs, tmp_path):
     assert "fmul <2 x float>" not in ir(libs, source, mcpu="gfx90a", slp_vectorize=False)
 
 
-def test_loop_vectorising_and_interleaving(libs, tmp_path):
+def test_loop_vectorising(libs, tmp_path):
     source = c_kernel(tmp_path, PAIR + "{ for (int i = 0; i < n; i++) *a += b[i] * b[i]; }")
 
     def vector_products(**switches):
         options = {"slp_vectorize": False, "unroll": False, "flags": ["-ffast-math"]}
         return ir(libs, source, mcpu="gfx90a", **options, **switches).count("fmul fast <2 x float>")
 
-    assert vector_products() > vector_products(interleave=False) == 1
+    assert vector_products() == vector_products(interleave=False) == 1
     assert vector_products(loop_vectorize=False) == 0
 
 

@@ -13,6 +13,7 @@ from devlibs.llvm import archive
 from devlibs.llvm.ir import groups, questions, targeting
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.shipping import reopen_options
+from devlibs.llvm.ir.stack import with_private_allocas
 from devlibs.llvm.ir.symbol import Symbol
 from devlibs.llvm.toolchain import Toolchain
 from devlibs.targets import Variant
@@ -90,4 +91,4 @@ def _slices(module: Module, controls: set[str]) -> Iterator[str]:
         # The parser wants unnamed globals in order, which a slice no longer has.
         if unnamed := [name for name in piece.symbols if name.isdigit()]:
             piece.rename({name: f"unnamed.{name}" for name in unnamed})
-        yield str(piece)
+        yield with_private_allocas(str(piece))

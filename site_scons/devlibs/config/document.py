@@ -14,6 +14,7 @@ from devlibs.files import read_input
 MAX_BYTES = 256 * 2**10
 MAX_VALUES = 100_000  # once aliases are expanded
 _MAX_MERGE_DEPTH = 32
+_SEPARATING_SPACE = re.compile(r"(?:^|(?<=[:,-]))[ \xa0]+", re.M)
 _BLANK_REST = re.compile(r"[ \t]*[#\r\n\0]")
 
 
@@ -104,6 +105,11 @@ class Value:
 
 
 class _Loader(yaml.SafeLoader):
+    def __init__(self, data: bytes) -> None:
+        super().__init__(data)
+        # Text that is pasted from a web page has no-break spaces where YAML needs plain ones.
+        self.buffer = _SEPARATING_SPACE.sub(lambda gap: " " * len(gap[0]), str(self.buffer))
+
     def scan_to_next_token(self) -> None:
         """YAML allows a tab wherever it does not indent anything, but PyYAML allows none."""
         super().scan_to_next_token()

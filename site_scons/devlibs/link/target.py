@@ -10,6 +10,7 @@ from devlibs.llvm import pipeline
 from devlibs.llvm.engine import Machine
 from devlibs.llvm.ir import questions, targeting
 from devlibs.llvm.ir.module import Module
+from devlibs.llvm.ir.stack import with_private_allocas
 from devlibs.llvm.ir.targeting import Claim
 from devlibs.llvm.stamp import GUARD_FLAG
 from devlibs.targets import PROCESSORS, Variant, triple_of
@@ -100,7 +101,7 @@ def _answered(kernel: Kernel, variant: Variant) -> Kernel:
     with about(name):
         questions.queries_to_loads(module)
         questions.answer(module, answers)
-        code.replace(text := str(module))
+        code.replace(text := with_private_allocas(str(module)))
         code.verify()
     if asks:
         pipeline.fold(code, Machine.of(variant), text=text)

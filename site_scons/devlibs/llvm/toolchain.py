@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from devlibs.errors import InputError, LLVMError, ToolError
 from devlibs.files import digest
 from devlibs.llvm import bitstream, commands
+from devlibs.llvm.ir.stack import with_private_allocas
 from devlibs.targets import PROCESSORS
 
 if TYPE_CHECKING:
@@ -90,6 +91,8 @@ class Toolchain:
                 f"with clang {self.major} or older, or pass --llvm with an LLVM {major} prefix"
             )
         loaded = self.load(data)
+        if isinstance(data, str) and " alloca " in data:
+            loaded.replace(with_private_allocas(loaded.text()))
         loaded.verify()
         return loaded
 

@@ -4,10 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from SCons.Errors import UserError
-
 from devlibs.build.headers import Scanner
-from devlibs.build.plan import Plan
 from devlibs.build.sources import Source
 from devlibs.files import write_atomically
 from devlibs.link.request import output_for
@@ -20,10 +17,7 @@ def device_kernel(
     env: Any, target: Any, source: Any, libraries: Sequence[Any], **options: Any
 ) -> list[Any]:
     """Link sources against what `DeviceLibraries` returned. The options are `Multilib.link`'s."""
-    index = env.Flatten(libraries)[0]
-    planned: Plan | None = getattr(getattr(index, "attributes", None), "devlibs", None)
-    if not planned:
-        raise UserError("DeviceKernel takes as libraries what DeviceLibraries returned")
+    planned = nodes.plan_of(env, libraries)
     toolchain = planned.toolchain
     node = env.File(target)
     inputs = env.arg2nodes(source, env.fs.File)
@@ -58,9 +52,9 @@ def device_kernel(
     with nodes.refusing():
         tools = planned.identity, compiles and toolchain.compiler().identity
     linked = nodes.command(
-        nodes.checking_targets(env),
+        env,
         node,
-        [*inputs, *scripts, index],
+        [*inputs, *scripts, *env.Flatten(libraries)],
         link,
         signature=(tools, sorted(settings.items()), list(options.get("extensions", ())), steps),
         announcement="$DEVLIBSKERNELCOMSTR",

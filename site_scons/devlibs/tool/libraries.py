@@ -61,7 +61,6 @@ def declare(env: Any, planned: Plan, cache: Path | None, database: Path | None) 
     workers.configure(GetOption("num_jobs"), planned.scratch)
     atexit.register(planned.progress.close)
     output = run.stages(planned)
-    env = nodes.checking_targets(env)
     libraries: dict[LibraryStage, Any] = {}
     for stage in reversed(output.libraries):
         # SCons starts sources in order, and the longest job had better not come last.

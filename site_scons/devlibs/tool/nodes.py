@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from SCons.Action import Action
 from SCons.Errors import BuildError, UserError
 from SCons.Scanner import ScannerBase
 
+from devlibs.build.plan import Plan
 from devlibs.errors import DevlibsError, describe
 from devlibs.files import digest
 
@@ -57,7 +58,10 @@ def command(
 ) -> Any:
     """Declare a target that `work` writes by renaming, so SCons need not remove it first."""
 
-    def scan(node: object, env: Any, path: object) -> list[Any]:
+    def scan(node: Any, env: Any, path: object) -> list[Any]:
+        # SCons saves its records as it exits, so after a kill they describe another file than this.
+        if node.get_csig() != getattr(node.get_stored_info().ninfo, "csig", None):
+            env.AlwaysBuild(node)
         with refusing():
             return [file(env, header) for header in headers()] if headers else []
 
@@ -65,7 +69,7 @@ def command(
         target,
         [*sources, env.Value(digest(repr(signature)))],
         Action(_act, announcement),
-        target_scanner=ScannerBase(scan, node_class=None) if headers else None,
+        target_scanner=ScannerBase(scan, node_class=None),
         source_scanner=_NO_SCANNING,
         DEVLIBS_SUBJECT=subject,
         DEVLIBS_WORK=work,  # In a closure, SCons would make its state a part of the signature.
@@ -83,18 +87,8 @@ def _act(target: object, source: object, env: Any) -> None:
 _NO_SCANNING = ScannerBase(lambda node, env, path: [])
 
 
-def checking_targets(env: Any) -> Any:
-    """A copy of the environment in which a target that has changed is out of date too.
-
-    SCons saves its records as it exits, so after a kill they describe other files than are there.
-    """
-
-    def has_changed(dependency: Any, target: Any, previous: Any, repository: Any = None) -> bool:
-        recorded = getattr(target.get_stored_info().ninfo, "csig", None)
-        is_same = dependency.get_csig() == getattr(previous, "csig", None)
-        return not (is_same and target.get_csig() == recorded)
-
-    checking = env.Clone()
-    checking.Decider(has_changed)
-    checking.get_CacheDir = env.get_CacheDir  # Even one that is set later.
-    return checking
+def plan_of(env: Any, libraries: Sequence[Any]) -> Plan:
+    planned = getattr(getattr(env.Flatten(libraries)[0], "attributes", None), "devlibs", None)
+    if not isinstance(planned, Plan):
+        raise UserError("pass as libraries what DeviceLibraries returned")
+    return planned

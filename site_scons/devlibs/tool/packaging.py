@@ -31,7 +31,7 @@ def device_install(
     wave: str | None = None,
 ) -> list[Any]:
     """Define the targets `install` and `uninstall`, and return the first."""
-    planned = _plan_of(env, libraries)
+    planned = nodes.plan_of(env, libraries)
     for name in ("install", "uninstall"):
         if name in COMMAND_LINE_TARGETS and not prefix:
             raise UserError(f"{name} needs a prefix, as in `scons {name} prefix=/usr/local`")
@@ -80,7 +80,7 @@ def device_packages(
     **label: str,
 ) -> list[Any]:
     """Define the target `package`. `label` takes name, version, maintainer, prefix and libdir."""
-    planned, folder = _plan_of(env, libraries), nodes.absolute(env, out)
+    planned, folder = nodes.plan_of(env, libraries), nodes.absolute(env, out)
     for unknown in label.keys() - DEFAULTS.keys():
         raise UserError(f"DevicePackages has no argument {unknown}; it has {', '.join(DEFAULTS)}")
 
@@ -95,13 +95,6 @@ def device_packages(
             print(f"devlibs: note: {warning}", file=sys.stderr)
 
     return _target(env, "package", libraries, package)
-
-
-def _plan_of(env: Any, libraries: Sequence[Any]) -> Plan:
-    planned = getattr(getattr(env.Flatten(libraries)[0], "attributes", None), "devlibs", None)
-    if not isinstance(planned, Plan):
-        raise UserError("pass as libraries what DeviceLibraries returned")
-    return planned
 
 
 def _trees(planned: Plan) -> "list[Tree]":
