@@ -63,8 +63,11 @@ class Selection(NamedTuple):
 def variant_folders(root: Path, cpus: Collection[str | None] | None = None) -> list[Path]:
     """List the variant folders under a root, or just those of some processors."""
     folders = []
+    starts = tuple(filter(None, cpus)) if cpus else ""
     for triple in TRIPLES:
         for target in _names_in(f"{root}/{triple}"):
+            if not target.startswith(starts):  # Spares most names the slower test.
+                continue
             if cpus is None or target_id_of_folder(target).partition(":")[0] in cpus:
                 waves = (f"{root}/{triple}/{target}/wave{wave}" for wave in (32, 64))
                 folders += [Path(w) for w in waves if os.path.exists(f"{w}/{manifest.NAME}")]

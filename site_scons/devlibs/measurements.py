@@ -20,7 +20,6 @@ class Measurement(NamedTuple):
     instructions: int
     vgprs: int | None
     sgprs: int | None
-    code_bytes: int | None
 
 
 def _path(manifest: Manifest, library: Library) -> Path:

@@ -1,10 +1,11 @@
 """Front-end work is shared only where that cannot change the result."""
 
 import re
+import shutil
 
 import pytest
 
-from support import Project, digests
+from support import CHECKOUT, Project, digests
 
 # Each tells gfx1100 wave32 from gfx90a in some way, and returns 1 there.
 WAYS = {
@@ -73,3 +74,15 @@ def test_a_source_builds_to_the_same_bytes_alone_as_in_a_batch(project, suffix):
         project.write(f"libs/lib/src/3.{suffix}", text)
         project.build()
     assert digests(project.dist) == together
+
+
+def test_a_shared_compile_gives_the_bytes_of_one_for_each_variant(project):
+    shutil.copytree(CHECKOUT / "libs/math", project.root / "libs/math")
+    project.matrix("gfx90a: 64, gfx1100: all, sm_80: 32")
+    source = "unsigned long vote(int x) { return __builtin_popcount(x) * (long)x; }"
+    project.library({"a.c": source}).build()
+    shared = digests(project.dist)
+    for path in project.root.glob("libs/*/src/*.c"):
+        path.write_text(path.read_text() + "\n#ifdef __DEVLIBS_WAVE_SIZE__\n#endif\n")
+    project.build("--out", project.root / "apart")
+    assert digests(project.root / "apart") == shared

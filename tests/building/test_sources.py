@@ -174,6 +174,7 @@ def test_our_own_archive_is_a_valid_input(project, bundled_dist):
         ({"a.ll": "define i32 @f() {\n ret i64 1 }"}, "", "src/a.ll: line 2:"),
         ({"a.c": 'int g(void) __asm("llvm.amdgcn.typo"); int f(void) { return g(); }'}, "", "llvm.amdgcn.typo is not an intrinsic"),
         ({"a.c": "extern const int tile_size; int f(void) { return tile_size; }"}, "controls:\n  tile_sise: 4", "library.yaml:3: tile_sise is not the control that src/a.c asks for; did you mean tile_size?"),
+        ({"a.c": "const int tile = 1; int f(void) { return tile; }"}, "controls: {tile: 4}", "src/a.c: defines the control tile"),
         ({"a.c": "extern const int tile; int f(void) { return tile; }"}, "controls: {tile: {gfx11: 4}}", "no value for this variant"),
     ],
 )  # fmt: skip

@@ -2,9 +2,11 @@
 
 import re
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 
 import pytest
 
+from devlibs.llvm.engine import Machine
 from devlibs.llvm.toolchain import Toolchain
 from devlibs.targets import AMDGCN, NVPTX, PROCESSORS, Variant
 from devlibs.targets.features import HARDWARE, IMPLICIT, features_of
@@ -38,6 +40,16 @@ def test_each_processors_features_and_default_wave_size():
         theirs = set(re.search(r'"target-features"="\+(.*?)"', ir)[1].split(",+"))
         assert theirs - HARDWARE == {f"wavefrontsize{processor.waves[0]}"}, processor.name
         assert theirs & HARDWARE == features_of(processor) - IMPLICIT, processor.name
+
+
+def test_each_processors_wave_sizes():
+    """The back end drops a function whose wave size the processor lacks."""
+    for processor, wave in product(AMD, (32, 64)):
+        attributes = f'"target-cpu"="{processor.name}" "target-features"="+wavefrontsize{wave}"'
+        ir = f'target triple = "{AMDGCN}"\ndefine void @f() {attributes} {{ ret void }}'
+        machine = Machine(AMDGCN, processor.name)
+        is_kept = b"\nf:" in Toolchain().load(ir).emit(machine, 0, assembly=True)
+        assert is_kept == (wave in processor.waves), (processor.name, wave)
 
 
 def test_each_processors_pins():

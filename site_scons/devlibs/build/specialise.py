@@ -56,6 +56,10 @@ def specialise(job: Job, data: bytes | str) -> Specialised:
 
     code.run("sroa", job.machine)  # Brings each question next to its uses, for the probes.
     generic = Module.parse(code.text())
+    for name in sorted(job.controls.intersection(generic.symbols)):
+        if generic.symbols[name].is_defined and generic.symbols[name].linkage == "external":
+            # The compiler has folded that value in already, where no answer can reach it.
+            raise InputError(f"defines the control {name}; only declare it, with extern")
     questions.queries_to_loads(generic)
     units: dict[str, tuple[Unit, list[str]]] = {}
     for variants in _alike(generic, job, sees_lanes):

@@ -12,6 +12,7 @@ from devlibs.targets.controls import ABI_VERSION, OPTION_CONTROLS
 # What the optimiser inferred without knowing the processor or the code object version.
 _INFERRED = re.compile(r"amdgpu-(no-.*|agpr-alloc)")
 _WAVES_PER_EU_OF_NO_PROCESSOR = "4,10"
+_TARGET_KEYS = {"target-cpu", "target-features"}
 # Linking piles these up, one copy for each file.
 _NOISE = ("llvm.errno.tbaa", "llvm.ident", "opencl.ocl.version", "opencl.spir.version")
 
@@ -38,7 +39,7 @@ def make_shippable(module: Module, code_object_version: int | None) -> None:
             )
     module.edit_attributes(_stamp)
     declared = (s for s in module.symbols.values() if s.is_function and not s.is_defined)
-    targeted = [symbol for symbol in declared if "target-cpu" in module.attributes(symbol)]
+    targeted = [symbol for symbol in declared if _TARGET_KEYS & module.attributes(symbol).keys()]
     module.edit_attributes(targeting.forget_target, targeted)
     guard(module, code_object_version)
 
