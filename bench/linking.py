@@ -55,16 +55,19 @@ def rows(work: Path, rocm: Path, dist: Path) -> Iterator[Row]:
         for name in UNARY.split()
     ]
     small = kernel(work, "small", [("__ocml_exp_f32", "float")])
-    libraries = Multilib(dist)
     for label, path, repeats in (
         ("small kernel", small, 51),
         ("small kernel with sine", kernel(work, "sine", [("__ocml_sin_f32", "float")]), 51),
         ("100 library calls", kernel(work, "large", functions[:100]), 9),
     ):
-        link = partial(libraries.link, path.read_bytes(), emit="object")
-        link()
-        ours, theirs = medians(repeats, link, partial(clang, path))
+        links = [
+            partial(Multilib(dist, system_llvm=system).link, path.read_bytes(), emit="object")
+            for system in (True, False)
+        ]
+        medians(2, *links)  # To warm up.
+        ours, in_llvmlite, theirs = medians(repeats, *links, partial(clang, path))
         yield Row(f"Warm Multilib.link, {label}", ours, PEER, theirs)
+        yield Row(f"Warm Multilib.link, {label}, llvmlite only", in_llvmlite, PEER, theirs)
 
     first = (DEVLIBS, "link", "--dist", dist, "--emit", "object")
     ours, theirs = medians(

@@ -1,11 +1,12 @@
 """variant.json: what one variant folder holds."""
 
 import json
+import os
 import re
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from devlibs.errors import DevlibsError, InputError, SelectionError, suggestion
 from devlibs.targets import AMDGCN, NVPTX, Processor, Variant, parse_target_id
@@ -16,6 +17,7 @@ FORMAT = 1
 OPTIONS_BITCODE = "devlibs_options.bc"
 # The bulk comes last, so that selecting a variant need not parse it.
 _BULK, _END = ',\n "contents": ', "\n}\n"
+_HEAD_BYTES = 2**15
 _MAX_BYTES = 256 * 2**20
 _FILE_NAME = re.compile(r"\w[\w.+-]*", re.ASCII)
 
@@ -75,9 +77,12 @@ class Manifest(NamedTuple):
     @classmethod
     def read(cls, directory: Path, anywhere: bool = False) -> "Manifest":
         """Unless `anywhere`, the folder must be named for the variant that it describes."""
-        with _Reading(directory) as text:
-            head, bulk, _ = text.partition(_BULK.encode())
-            data = json.loads(head + b"}" if bulk and text.endswith(_END.encode()) else text)
+        with _Reading(directory) as file:
+            head, bulk, _ = file.read(_HEAD_BYTES).partition(_BULK.encode())
+            file.seek(-len(_END) if bulk else 0, os.SEEK_END)
+            is_as_written = file.read() == _END.encode()
+            file.seek(0)
+            data = json.loads(head + b"}" if is_as_written else file.read())
             if data["format"] != FORMAT:
                 raise _Unreadable(f"has format {data['format']}; upgrade devlibs to read it")
             manifest = cls(
@@ -96,8 +101,8 @@ class Manifest(NamedTuple):
 
     def contents(self) -> dict[str, Contents]:
         """Read the exports, members and omissions of each library, in link order."""
-        with _Reading(self.directory) as text:
-            data = json.loads(text)["contents"]
+        with _Reading(self.directory) as file:
+            data = json.load(file)["contents"]
             return {
                 library.name: Contents(
                     _mapping(data[library.name]["exports"], str),
@@ -110,8 +115,8 @@ class Manifest(NamedTuple):
 
     def encoded_contents(self) -> dict[str, bytes]:
         """Return what `encode` was given, without parsing it."""
-        with _Reading(self.directory) as text:
-            lines = text.partition(_BULK.encode())[2].split(b"\n")[1:-3]
+        with _Reading(self.directory) as file:
+            lines = file.read().partition(_BULK.encode())[2].split(b"\n")[1:-3]
             entries = (line.removesuffix(b",").partition(b": ") for line in lines)
             return {json.loads(name): contents for name, _, contents in entries}
 
@@ -149,20 +154,22 @@ class _Unreadable(Exception):
 
 
 class _Reading:
-    """Gives the file's bytes, and turns whatever goes wrong with them into one refusal."""
+    """Opens the file, and turns whatever is wrong with it into one refusal."""
 
     def __init__(self, directory: Path) -> None:
         self.path = directory / NAME
 
-    def __enter__(self) -> bytes:
+    def __enter__(self) -> BinaryIO:
         try:
             if self.path.stat().st_size > _MAX_BYTES:
                 raise InputError(f"{self.path} is larger than the limit of {_MAX_BYTES >> 20} MiB")
-            return self.path.read_bytes()
+            self.file = self.path.open("rb")
         except OSError as error:
             raise InputError(f"cannot read {self.path}: {error.strerror}") from None
+        return self.file
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        self.file.close()
         if isinstance(error, _Unreadable):
             raise InputError(f"{self.path} {error}") from None
         faults = (ValueError, LookupError, TypeError, RecursionError, DevlibsError)

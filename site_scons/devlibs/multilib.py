@@ -28,8 +28,9 @@ Output = Literal["hsaco", "object", "asm", "bitcode", "ir"]
 class Multilib:
     """Built variants: those in `dist`, else on DEVLIBS_PATH, else in the install prefixes.
 
-    `llvm` names an LLVM installation to link with in place of llvmlite, and `clang` the compiler
-    for kernels that are source files. Every method is safe from threads, and raises `DevlibsError`.
+    `llvm` names an LLVM installation to link with. Without it, links run in the system's libLLVM
+    if that has llvmlite's version and `system_llvm` allows it, else in llvmlite. `clang` compiles
+    kernels that are source files. Every method is safe from threads, and raises `DevlibsError`.
     """
 
     def __init__(
@@ -38,10 +39,12 @@ class Multilib:
         *,
         llvm: PathLike | None = None,
         clang: str | None = None,
+        system_llvm: bool = True,
     ) -> None:
         self.roots = tuple(search.roots(dist))
         self._catalogue = Catalogue(self.roots)
         self._llvm, self._clang = Path(llvm).absolute() if llvm else None, clang
+        self._system_llvm = system_llvm
 
     def variants(self) -> list[Selection]:
         return [Selection(found, found.variant) for found in self._catalogue.manifests()]
@@ -101,7 +104,7 @@ class Multilib:
         tuning = Tuning(opt, loop_vectorize, slp_vectorize, interleave, unroll, inline_threshold)
         job = Job(
             self.roots,
-            Toolchain(self._llvm, self._clang).checked(),
+            Toolchain(self._llvm, self._clang, self._system_llvm).checked(),
             request.inputs(kernel),
             mcpu,
             wave,

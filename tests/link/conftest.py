@@ -46,6 +46,8 @@ def small_dist(tmp_path_factory):
     return project.dist
 
 
-@pytest.fixture(scope="session")
-def libs(small_dist):
-    return Multilib(small_dist)
+@pytest.fixture(
+    scope="session", params=["llvmlite", pytest.param("system", marks=pytest.mark.real_tools)]
+)
+def libs(small_dist, request):
+    return Multilib(small_dist, system_llvm=request.param == "system")

@@ -1,6 +1,7 @@
 """The `devlibs` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
+import gc
 import importlib
 import os
 import sys
@@ -67,6 +68,7 @@ def main() -> int:
         arguments = parser(named or COMMANDS).parse_args([*_with_values_attached(sys.argv[1:])])
         status: int = _module(arguments.command).run(arguments) or 0
         sys.stdout.flush()
+        gc.freeze()  # Spares the exit a last collection, which is much of a short command's time.
         return status
     except BrokenPipeError:  # As in `devlibs list | head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

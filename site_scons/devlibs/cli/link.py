@@ -107,13 +107,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="any other flag for clang, as --cflag=-g",
     )
     options.add_llvm(parser)
+    add(
+        "--no-system-llvm",
+        dest="system_llvm",
+        action="store_false",
+        help="use llvmlite even where the system's LLVM 22, which is quicker, is installed",
+    )
     options.add_clang(parser)
     options.add_jobs(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     workers.configure(arguments.jobs or workers.all_cores())
-    multilib = Multilib(arguments.dist, llvm=arguments.llvm, clang=arguments.clang)
+    multilib = Multilib(
+        arguments.dist,
+        llvm=arguments.llvm,
+        clang=arguments.clang,
+        system_llvm=arguments.system_llvm,
+    )
     given = vars(arguments)
     names = (
         "mcpu",

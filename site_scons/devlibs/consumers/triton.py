@@ -56,5 +56,5 @@ def _merged(chosen: Selection, toolchain: Toolchain) -> Iterator[tuple[str, byte
 def _merge(guard: bytes, parts: list[Part], options: list[bytes], toolchain: Toolchain) -> bytes:
     code = toolchain.load_input(guard)
     code.merge(parts)
-    code.link(options)
+    code.link([Part(option, ()) for option in options])
     return code.bitcode()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from devlibs.archives import Archive, read_archives
 from devlibs.errors import LinkError, suggestion
-from devlibs.llvm.engine import Engine
+from devlibs.llvm.engine import Engine, Part
 from devlibs.manifest import Manifest
 from devlibs.targets.controls import OPTION_CONTROLS
 
@@ -33,13 +33,15 @@ class Libraries:
             undefined = code.undefined()
         return list(dict.fromkeys(loaded)), undefined
 
-    def _defining(self, names: Iterable[str]) -> Mapping[str, bytes]:
-        members = {}
+    def _defining(self, names: Iterable[str]) -> Mapping[str, Part]:
+        members: dict[str, Part] = {}
         for name in names:
             indexed = name.removeprefix("\1")
             if archive := next((a for a in self._archives if indexed in a.symbols), None):
                 member = archive.symbols[indexed]
-                members[f"{archive.library}({member.name})"] = archive.bitcode(member)
+                label = f"{archive.library}({member.name})"
+                wanted = members[label].names if label in members else ()
+                members[label] = Part(archive.bitcode(member), [*wanted, name])
         return members
 
     def refusal(self, name: str, user: str) -> LinkError:

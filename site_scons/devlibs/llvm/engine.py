@@ -35,7 +35,7 @@ class Tuning(NamedTuple):
 
 
 class Part(NamedTuple):
-    """A module to merge, and the definitions in it that must survive though nothing uses them."""
+    """A module to link, and the definitions in it that are wanted."""
 
     bitcode: bytes
     names: Sequence[str]
@@ -59,8 +59,8 @@ class Engine(Protocol):
     def undefined(self) -> list[str]:
         """The names that are declared and not defined, intrinsics aside."""
 
-    def link(self, modules: Sequence[bytes]) -> None:
-        """Link in the modules, taking only the linkonce definitions that are needed."""
+    def link(self, parts: Sequence[Part]) -> None:
+        """Link in the parts, taking only the linkonce definitions that are needed."""
 
     def merge(self, parts: Sequence[Part]) -> None:
         """Link in the parts whole."""

@@ -6,14 +6,14 @@ Most calls into LLVM concern a tiny module, and take far less time than starting
 import ctypes
 import re
 from collections.abc import Sequence
-from ctypes import CDLL, byref, c_char_p, c_void_p
+from ctypes import CDLL, byref, c_char_p, c_size_t, c_void_p
 from functools import cache
 
 from devlibs.errors import LLVMError
-from devlibs.llvm import merging
 from devlibs.llvm.engine import ATOMIC_STRATEGIES, Machine, Part, Tuning
+from devlibs.llvm.merging import Linker
 from devlibs.llvm.shared_library import DiagnosticHandler
-from devlibs.llvm.tools_engine import runnable, undefined_in
+from devlibs.llvm.tools_engine import runnable
 
 # Values of the C interface's enumerations.
 _ERROR_SEVERITY, _RETURN_STATUS, _PIC, _DEFAULT_CODE_MODEL = 0, 2, 2, 0
@@ -75,17 +75,26 @@ class LibraryEngine:
         return _data_layout(self._llvm, triple)
 
     def undefined(self) -> list[str]:
-        return undefined_in(self.text())
+        llvm, length, names = self._llvm, c_size_t(), []
+        for kind in ("Function", "Global"):
+            value = getattr(llvm, f"LLVMGetFirst{kind}")(self._module)
+            while value:
+                if llvm.LLVMIsDeclaration(value):
+                    name = ctypes.string_at(
+                        llvm.LLVMGetValueName2(value, byref(length)), length.value
+                    )
+                    names.append(name.decode(errors="surrogateescape"))
+                value = getattr(llvm, f"LLVMGetNext{kind}")(value)
+        return [name for name in names if not name.startswith("llvm.")]
 
     def _link_in(self, destination: c_void_p, module: c_void_p) -> None:
         self._check(self._llvm.LLVMLinkModules2(destination, module))
 
-    def link(self, modules: Sequence[bytes]) -> None:
-        for module in modules:
-            self._link_in(self._module, self._parse(module))
+    def link(self, parts: Sequence[Part]) -> None:
+        Linker(self._parse, self._link_in).link(self._module, parts)
 
     def merge(self, parts: Sequence[Part]) -> None:
-        self._module = merging.merged(self._module, parts, self._parse, self._link_in)
+        self._module = Linker(self._parse, self._link_in).merged(self._module, parts)
 
     def run(self, passes: str, machine: Machine) -> None:
         self._run(runnable(passes), _target_machine(self._llvm, machine), {})

@@ -8,9 +8,10 @@ from itertools import chain
 from typing import Any
 
 from devlibs.errors import LLVMError, about
-from devlibs.llvm import clang, merging
+from devlibs.llvm import clang
 from devlibs.llvm.binding import llvm
 from devlibs.llvm.engine import ATOMIC_STRATEGIES, Machine, Part, Tuning
+from devlibs.llvm.merging import Linker
 from devlibs.llvm.toolchain import Toolchain
 from devlibs.llvm.tools_engine import ToolsEngine
 
@@ -100,14 +101,13 @@ class LlvmliteEngine:
         names = (value.name for value in values if value.is_declaration)
         return [name for name in names if not name.startswith("llvm.")]
 
-    def link(self, modules: Sequence[bytes]) -> None:
+    def link(self, parts: Sequence[Part]) -> None:
         with _errors():
-            for module in modules:
-                self._module.link_in(self._parse(module))
+            Linker(self._parse, llvm.ModuleRef.link_in).link(self._module, parts)
 
     def merge(self, parts: Sequence[Part]) -> None:
         with _errors():
-            self._module = merging.merged(self._module, parts, self._parse, llvm.ModuleRef.link_in)
+            self._module = Linker(self._parse, llvm.ModuleRef.link_in).merged(self._module, parts)
 
     def run(self, passes: str, machine: Machine) -> None:
         names = [name.strip() for name in passes.split(",")]

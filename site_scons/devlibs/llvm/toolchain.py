@@ -37,6 +37,9 @@ class Compiler(NamedTuple):
 class Toolchain:
     prefix: Path | None = None  # An LLVM installation to use in place of llvmlite.
     clang: str | None = None  # A compiler that the user named.
+    # Work in the system's libLLVM of llvmlite's version, if there is one. llvmlite is built with
+    # assertions, which make it take half as long again.
+    borrows_library: bool = False
     emits_with_clang: bool = False  # For what llvmlite's back end cannot do.
 
     @property
@@ -66,13 +69,15 @@ class Toolchain:
 
     def load(self, data: bytes | str) -> "Engine":
         """Hand bitcode or IR text to this LLVM. Only worker processes may."""
-        if self.prefix:
+        if prefix := self.prefix or (self.borrows_library and _system_prefix()):
             from devlibs.llvm import shared_library
             from devlibs.llvm.library_engine import LibraryEngine
             from devlibs.llvm.tools_engine import ToolsEngine
 
-            library = shared_library.load(self.prefix, self.major)
-            return LibraryEngine(library, data) if library else ToolsEngine(self, data)
+            if library := shared_library.load(prefix, self.major):
+                return LibraryEngine(library, data)
+            if self.prefix:
+                return ToolsEngine(self, data)
         from devlibs.llvm.llvmlite_engine import LlvmliteEngine
 
         return LlvmliteEngine(self, data)
@@ -160,6 +165,13 @@ def _installed_version(prefix: Path) -> tuple[int, str]:
 def _system_tool(name: str) -> str | None:
     candidates = filter(None, map(shutil.which, (f"{name}-{LLVMLITE_MAJOR}", name)))
     return next((path for path in candidates if _identify((path,))[0] == LLVMLITE_MAJOR), None)
+
+
+@cache
+def _system_prefix() -> Path | None:
+    names = (f"clang-{LLVMLITE_MAJOR}", f"opt-{LLVMLITE_MAJOR}", "clang")
+    found = next(filter(None, map(shutil.which, names)), None)
+    return Path(found).resolve().parents[1] if found else None
 
 
 def _package_folder(name: str) -> Path:

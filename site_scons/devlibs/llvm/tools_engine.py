@@ -44,10 +44,11 @@ class ToolsEngine:
         return _data_layout(self._toolchain, triple)
 
     def undefined(self) -> list[str]:
-        return undefined_in(self.text())
+        symbols = Module.parse(self.text()).symbols.values()
+        return [s.name for s in symbols if not s.is_defined and not s.name.startswith("llvm.")]
 
-    def link(self, modules: Sequence[bytes]) -> None:
-        self._link(modules, "")
+    def link(self, parts: Sequence[Part]) -> None:
+        self._link([part.bitcode for part in parts], "")
 
     def merge(self, parts: Sequence[Part]) -> None:
         # Only --override keeps the linkonce definitions that nothing uses.
@@ -87,11 +88,6 @@ class ToolsEngine:
             f"-amdgpu-atomic-optimizer-strategy={ATOMIC_STRATEGIES[atomics]}",
             *_machine_options(machine),
         )
-
-
-def undefined_in(text: str) -> list[str]:
-    symbols = Module.parse(text).symbols.values()
-    return [s.name for s in symbols if not s.is_defined and not s.name.startswith("llvm.")]
 
 
 def runnable(passes: str) -> str:

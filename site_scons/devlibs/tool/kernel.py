@@ -29,7 +29,10 @@ def device_kernel(
         return [Path((i if i.has_builder() else i.srcnode().rfile()).abspath) for i in inputs]
 
     def link() -> None:
-        multilib = Multilib(planned.out, llvm=toolchain.prefix, clang=toolchain.clang)
+        # With the build's own LLVM, so that the signature covers what makes the result.
+        multilib = Multilib(
+            planned.out, llvm=toolchain.prefix, clang=toolchain.clang, system_llvm=False
+        )
         write_atomically(Path(node.abspath), multilib.link(paths(), **options))
 
     def headers() -> list[str]:
