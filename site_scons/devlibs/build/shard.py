@@ -64,7 +64,7 @@ class Shard(Stage[ShardResult]):
         self.sources = sources
         self._controls = controls_of(self.library, plan.project)
 
-    @property
+    @cached_property
     def files(self) -> list[Path]:
         return list(dict.fromkeys(self.library.folder / source.path for source in self.sources))
 
