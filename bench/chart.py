@@ -28,6 +28,4 @@ def draw(rows: list[Row], path: Path) -> None:
 
 def ratio(row: Row) -> str:
     times = max(row.peer_seconds / row.seconds, row.seconds / row.peer_seconds)
-    return (
-        f"{times:.{int(times < 20)}f}x {'faster' if row.seconds < row.peer_seconds else 'slower'}"
-    )
+    return f"{times:.{(times < 20) + (times < 1.2)}f}x {'faster' if row.seconds < row.peer_seconds else 'slower'}"

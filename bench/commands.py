@@ -11,7 +11,7 @@ from bench.harness import CORES, DEVLIBS, SCONS, Row, command, medians
 from devlibs import Multilib
 
 CHECKOUT = Path(__file__).parents[1]
-FOLD = "-passes=ipsccp,simplifycfg,globaldce"
+FOLD = "-passes=ipsccp,simplifycfg"
 
 
 def in_parallel(commands: list[tuple[object, ...]]) -> None:
@@ -31,8 +31,9 @@ def rows(work: Path, rocm: Path, dist: Path, notes: list[str]) -> Iterator[Row]:
             ]
             for library in ("opencl", "ockl", "ocml"):
                 linked = work / f"{library}-{cpu}.bc"
-                inputs = (f"--override={path}" for path in controls)
-                command("llvm-link-22", rocm / f"{library}.bc", *inputs, "-o", linked)
+                # Without --override, llvm-link drops every function as unused.
+                whole = (f"--override={path}" for path in (rocm / f"{library}.bc", *controls))
+                command("llvm-link-22", controls[0], *whole, "-o", linked)
                 command("opt-22", FOLD, linked, "-o", linked)
 
         with ThreadPoolExecutor(CORES) as threads:

@@ -29,11 +29,11 @@ class Cost(NamedTuple):
 def command(*words: object, cwd: Path | None = None) -> Cost:
     """Run a command that must succeed."""
     start = time.perf_counter()
-    process = subprocess.Popen([str(word) for word in words], cwd=cwd, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = subprocess.Popen([str(word) for word in words], cwd=cwd, **quiet)
+    _, process.returncode, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - start
-    process.returncode = status
-    if status:
+    if process.returncode:
         sys.exit(f"{' '.join(map(str, words))} failed")
     return Cost(seconds, usage.ru_maxrss / 1024)
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from devlibs import DevlibsError, InputError, Multilib
-from devlibs.inspection import check, evidence
+from devlibs.inspection import check, gathering
 from devlibs.llvm import archive, bitstream
 from devlibs.llvm.toolchain import Toolchain
 from devlibs.manifest import Manifest
@@ -71,7 +71,7 @@ def test_code_objects(built, tmp_path):
     def attempt(data):
         (tmp_path / "k.o").write_bytes(code_object[:4] + data)
         with contextlib.suppress(InputError):
-            found = evidence.gather(tmp_path / "k.o", Toolchain())
+            found = gathering.gather(tmp_path / "k.o", Toolchain())
             assert check.summary(found) and isinstance(check.faults(found), list)
 
     attempt()

@@ -19,15 +19,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from devlibs.inspection import check, evidence
+    from devlibs.inspection import check, evidence, gathering
     from devlibs.llvm import workers
     from devlibs.llvm.toolchain import Toolchain
 
-    toolchain = Toolchain(arguments.llvm).checked()
+    toolchain = Toolchain(arguments.llvm, borrows_library=True).checked()
 
     def gather(path: Path) -> list[evidence.Evidence]:
         try:
-            return workers.run(evidence.gather, path, toolchain)
+            return workers.run(gathering.gather, path, toolchain)
         except LLVMError as error:
             raise (
                 error if str(error).startswith(str(path)) else LLVMError(f"{path}: {error}")
