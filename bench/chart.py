@@ -28,4 +28,5 @@ def draw(rows: list[Row], path: Path) -> None:
 
 def ratio(row: Row) -> str:
     times = max(row.peer_seconds / row.seconds, row.seconds / row.peer_seconds)
-    return f"{times:.{(times < 20) + (times < 1.2)}f}x {'faster' if row.seconds < row.peer_seconds else 'slower'}"
+    decimals = 2 if times < 1.2 else 1 if times < 20 else 0
+    return f"{times:.{decimals}f}x {'faster' if row.seconds < row.peer_seconds else 'slower'}"
