@@ -20,6 +20,7 @@ class Measurement(NamedTuple):
     instructions: int
     vgprs: int | None
     sgprs: int | None
+    code_bytes: int | None
 
 
 def _path(manifest: Manifest, library: Library) -> Path:

@@ -61,6 +61,8 @@ def test_slp_vectorising(libs, tmp_path):
     source = c_kernel(tmp_path, PAIR + "{ a[0] = b[0] * b[2]; a[1] = b[1] * b[3]; }")
     assert "fmul <2 x float>" in ir(libs, source, mcpu="gfx90a")
     assert "fmul <2 x float>" not in ir(libs, source, mcpu="gfx90a", slp_vectorize=False)
+    assert "fmul <2 x float>" not in ir(libs, source, mcpu="gfx90a", opt=1)
+    assert "fmul <2 x float>" in ir(libs, source, mcpu="gfx90a", opt=1, slp_vectorize=True)
 
 
 def test_loop_vectorising(libs, tmp_path):

@@ -17,7 +17,7 @@ _INSTRUCTION = re.compile(r"^\t[a-z@]", re.M)
 # A function that makes calls has `max(its own, its callees')`.
 _FIGURES = [
     re.compile(rf"(?:{name}) (?:max\()?(\d+)")
-    for name in (r"\.num_vgpr,|NumVgprs:", r"\.numbered_sgpr,|NumSgprs:")
+    for name in (r"\.num_vgpr,|NumVgprs:", r"\.numbered_sgpr,|NumSgprs:", "codeLenInByte =")
 ]
 
 
@@ -67,8 +67,8 @@ def _refuse_unspecialised(module: Module, variant: Variant) -> None:
 
 
 def _measured(assembly: str) -> Measurement:
-    vgprs, sgprs = (int(m[1]) if (m := f.search(assembly)) else None for f in _FIGURES)
-    return Measurement(len(_INSTRUCTION.findall(assembly)), vgprs, sgprs)
+    vgprs, sgprs, size = (int(m[1]) if (m := f.search(assembly)) else None for f in _FIGURES)
+    return Measurement(len(_INSTRUCTION.findall(assembly)), vgprs, sgprs, size)
 
 
 def one_by_one(member: bytes, toolchain: Toolchain) -> dict[str, str]:

@@ -13,7 +13,7 @@ from devlibs.errors import LLVMError
 from devlibs.llvm.engine import ATOMIC_STRATEGIES, Machine, Part, Tuning
 from devlibs.llvm.merging import Linker
 from devlibs.llvm.shared_library import DiagnosticHandler
-from devlibs.llvm.tools_engine import runnable
+from devlibs.llvm.tools_engine import default_pipeline, runnable
 
 # Values of the C interface's enumerations.
 _ERROR_SEVERITY, _RETURN_STATUS, _PIC, _DEFAULT_CODE_MODEL = 0, 2, 2, 0
@@ -46,12 +46,12 @@ class LibraryEngine:
         said = [*self._errors, _taken(self._llvm, message)]
         self._errors.clear()
         if failed or len(said) > 1:
-            text = re.sub(r"^:?(?:(\d+):\d+)?:? ?error: ", _line, "\n".join(said).strip())
+            text = re.sub(r"^<string>:(?:(\d+):\d+:)? error: ", _line, "\n".join(said).strip())
             raise LLVMError(f"{subject}{text}"[:2000])
 
     def _parse(self, data: bytes | str) -> c_void_p:
         raw = data.encode() if isinstance(data, str) else data
-        source = self._llvm.LLVMCreateMemoryBufferWithMemoryRangeCopy(raw, len(raw), b"")
+        source = self._llvm.LLVMCreateMemoryBufferWithMemoryRangeCopy(raw, len(raw), b"<string>")
         module, message = c_void_p(), c_void_p()
         failed = self._llvm.LLVMParseIRInContext(
             self._context, source, byref(module), byref(message)
@@ -97,18 +97,24 @@ class LibraryEngine:
         self._module = Linker(self._parse, self._link_in).merged(self._module, parts)
 
     def run(self, passes: str, machine: Machine) -> None:
+        self._set_options(*default_pipeline(Tuning())[1])
         self._run(runnable(passes), _target_machine(self._llvm, machine), {})
 
     def optimise(self, tuning: Tuning, machine: Machine) -> None:
         settings = {
-            "LoopVectorization": tuning.is_on(tuning.loop_vectorize),
-            "SLPVectorization": tuning.is_on(tuning.slp_vectorize),
             "LoopInterleaving": tuning.is_on(tuning.interleave),
             "LoopUnrolling": tuning.is_on(tuning.unroll),
             "InlinerThreshold": tuning.inline_threshold,
         }
         target = _target_machine(self._llvm, machine, tuning.opt)
-        self._run(f"default<O{tuning.opt}>", target, settings)
+        passes, vectorisers = default_pipeline(tuning)
+        self._set_options(*vectorisers)
+        self._run(passes, target, settings)
+
+    def _set_options(self, *options: str) -> None:
+        """They are process-wide, so each call sets all that it depends on."""
+        words = [word.encode() for word in ("devlibs", *options)]
+        self._llvm.LLVMParseCommandLineOptions(len(words), (c_char_p * len(words))(*words), b"")
 
     def _run(self, passes: str, target: int, settings: dict[str, int | None]) -> None:
         options = self._llvm.LLVMCreatePassBuilderOptions()
@@ -124,9 +130,7 @@ class LibraryEngine:
     def emit(
         self, machine: Machine, level: int, assembly: bool, atomics: str = "iterative"
     ) -> bytes:
-        # The option is process-wide, so every call sets it.
-        option = f"-amdgpu-atomic-optimizer-strategy={ATOMIC_STRATEGIES[atomics]}"
-        self._llvm.LLVMParseCommandLineOptions(2, (c_char_p * 2)(b"devlibs", option.encode()), b"")
+        self._set_options(f"-amdgpu-atomic-optimizer-strategy={ATOMIC_STRATEGIES[atomics]}")
         target = _target_machine(self._llvm, machine, level)
         message, output = c_void_p(), c_void_p()
         failed = self._llvm.LLVMTargetMachineEmitToMemoryBuffer(

@@ -38,8 +38,6 @@ _PROTOTYPES = {
     "PassBuilderOptionsSetInlinerThreshold": (None, _REF, c_int),
     "PassBuilderOptionsSetLoopInterleaving": (None, _REF, c_int),
     "PassBuilderOptionsSetLoopUnrolling": (None, _REF, c_int),
-    "PassBuilderOptionsSetLoopVectorization": (None, _REF, c_int),
-    "PassBuilderOptionsSetSLPVectorization": (None, _REF, c_int),
     "PrintModuleToString": (_REF, _REF),
     "RunPasses": (_REF, _REF, c_char_p, _REF, _REF),
     "SetTargetMachineAsmVerbosity": (None, _REF, c_int),

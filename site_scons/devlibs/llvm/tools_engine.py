@@ -66,16 +66,16 @@ class ToolsEngine:
 
     def optimise(self, tuning: Tuning, machine: Machine) -> None:
         switches = {
-            "vectorize-loops": tuning.is_on(tuning.loop_vectorize),
-            "vectorize-slp": tuning.is_on(tuning.slp_vectorize),
             "interleave-loops": tuning.is_on(tuning.interleave),
             "disable-loop-unrolling": not tuning.is_on(tuning.unroll),
         }
         options = [f"-{name}={str(on).lower()}" for name, on in switches.items()]
         if tuning.inline_threshold is not None:
             options.append(f"-inline-threshold={tuning.inline_threshold}")
-        pipeline = f"-passes=default<O{tuning.opt}>"
-        self._transform("opt", pipeline, *options, *_machine_options(machine))
+        passes, vectorisers = default_pipeline(tuning)
+        self._transform(
+            "opt", f"-passes={passes}", *vectorisers, *options, *_machine_options(machine)
+        )
 
     def emit(
         self, machine: Machine, level: int, assembly: bool, atomics: str = "iterative"
@@ -88,6 +88,18 @@ class ToolsEngine:
             f"-amdgpu-atomic-optimizer-strategy={ATOMIC_STRATEGIES[atomics]}",
             *_machine_options(machine),
         )
+
+
+def default_pipeline(tuning: Tuning) -> tuple[str, list[str]]:
+    """Return the passes, and LLVM's options for them.
+
+    `default<ON>` chooses the vectorisers by level, whatever the pass builder is told. So options
+    take them out, and at level 1 they are added at the end.
+    """
+    loops, slp = tuning.is_on(tuning.loop_vectorize), tuning.is_on(tuning.slp_vectorize)
+    added = ["loop-vectorize"] * loops + ["slp-vectorizer"] * slp if tuning.opt == 1 else []
+    passes = f"default<O{tuning.opt}>" + "".join(f",function({name})" for name in added)
+    return passes, [f"-vectorize-loops={loops:d}", f"-vectorize-slp={slp:d}"]
 
 
 def runnable(passes: str) -> str:
