@@ -78,3 +78,9 @@ def test_a_newer_clang_is_caught_before_the_first_compile(project):
 )
 def test_a_wrong_compiler_is_refused(project, name, expected):
     assert expected in project.library(SOURCE).refusal("--clang", name)
+
+
+def test_opencl_with_ziglang_says_what_is_missing(project):
+    assert "install clang 22" in project.library({"a.cl": "uint f(uint x) { return x; }"}).refusal(
+        env=NO_TOOLS
+    )

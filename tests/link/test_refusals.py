@@ -55,6 +55,7 @@ def calling(call, attributes=GFX1100):
         (kernel(attributes='"target-cpu"="gfx90a" "target-features"="+gfx12"'), {}, "dropped the kernel k"),
         (kernel('call void asm sideeffect "nonsense", ""()', attributes=GFX1100), {}, "invalid instruction"),
         ("define void @f() { ret i32 }", {}, "the kernel: line 1"),
+        ("; Only a comment.\n", {"mcpu": "gfx1100"}, "defines nothing"),
         (b"", {}, "is empty"),
         (b"\x7fELF\2\1\1", {}, "neither LLVM bitcode nor IR"),
         (42, {}, "is of type int"),

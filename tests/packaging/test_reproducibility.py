@@ -37,7 +37,7 @@ def assert_is_part_of(subset, whole):
 @pytest.mark.parametrize("engine", ENGINES)
 def test_nothing_about_the_run_changes_the_bytes(project, tmp_path, engine):
     project.write("libs/lib/include/größe.h", "")
-    project.library(SOURCES, "flags: [-O2, -g]").build(
+    project.library(SOURCES, "flags: [-O2, -g]\nfile_flags: {src/shape.cl: -cl-no-stdinc}").build(
         *engine, "-j4", "--cache", tmp_path / "cache"
     )
     expected = digests(project.dist)

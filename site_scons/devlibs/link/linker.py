@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from devlibs.catalogue import Catalogue, Selection
-from devlibs.errors import about
+from devlibs.errors import LinkError, about
 from devlibs.link import emission, kernels, options, program, symbols, target
 from devlibs.link.job import Job
 from devlibs.link.kernels import Kernel
@@ -32,6 +32,8 @@ def link(job: Job) -> bytes:
     symbols.refuse_duplicates(inputs)
     symbols.refuse_wrong_signatures(inputs, libraries)
     own = [symbol for kernel in inputs for symbol in kernel.module.definitions()]
+    if not own:
+        raise LinkError(f"{job.inputs[0].name} defines nothing, so there is nothing to link")
 
     code = inputs[0].code if len(inputs) == 1 else _together(inputs, job)
     observe("kernel", code)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from devlibs.errors import BuildError
+from devlibs.errors import BuildError, ToolError
 from devlibs.llvm import bitstream, commands
 from devlibs.llvm.engine import Machine
 from devlibs.llvm.toolchain import Compiler, Toolchain
@@ -49,6 +49,12 @@ def driver_command(
         command += ["-fuse-cuid=none", *(f"-D__{k}__=__attribute__(({k}))" for k in _HIP_KEYWORDS)]
     else:
         raise BuildError(f"HIP sources cannot be built for {triple}")
+    needs_header = "-cl-no-stdinc" not in flags or _DEFAULT_HEADER in flags
+    if language == "cl" and needs_header and not compiler.has_opencl_headers:
+        raise ToolError(
+            "OpenCL sources need clang's headers, which the ziglang wheel lacks; install clang "
+            f"{compiler.major}, or name one with --clang"
+        )
     if language == "c++":
         command += ["-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics"]
     return [*command, *flags, "-fno-color-diagnostics", "-emit-llvm", "-c", "-x", language]

@@ -31,6 +31,7 @@ class Compiler(NamedTuple):
     driver: tuple[str, ...]
     major: int
     identity: str  # Changes when the compiler does, and names no path.
+    has_opencl_headers: bool
 
 
 @dataclass(frozen=True)
@@ -206,7 +207,7 @@ def _compiler(toolchain: Toolchain) -> Compiler:
             f"{driver[0]} is clang {major}, whose output LLVM {toolchain.major} cannot read; use "
             f"clang {toolchain.major}, or pass --llvm with the prefix of that LLVM {major}"
         )
-    return Compiler((*driver, *options, "--no-default-config"), major, identity)
+    return Compiler((*driver, *options, "--no-default-config"), major, identity, not options)
 
 
 @cache
