@@ -95,7 +95,7 @@ def _math_header(functions: list[tuple[str, str]]) -> str:
 
 def _math(name: str, kind: str, number: int, chance: random.Random) -> str:
     steps = "".join(
-        f"  p = __builtin_elementwise_fma(p, r, (real){chance.uniform(-1, 1):.6f}f);\n"
+        f"  p = step(p, r, (real){chance.uniform(-1, 1):.6f}f, &lost);\n"
         for _ in range(chance.randint(4, 40))
     )
     by_isa = f"  if (__oclc_ISA_version < {chance.choice([9000, 9006, 10100, 11000])}) p *= r;\n"
@@ -105,11 +105,16 @@ static real reduced(real x, int *quadrant) {{
   *quadrant = (int)whole & 3;
   return x - whole;
 }}
+static real step(real p, real r, real c, real *lost) {{
+  real product = p * r, sum = product + c;
+  *lost = *lost * r + __builtin_elementwise_fma(p, r, -product) + (c - (sum - product));
+  return sum;
+}}
 real {name}(real x) {{
   int quadrant;
-  real r = reduced(x, &quadrant), p = 1;
+  real r = reduced(x, &quadrant), p = 1, lost = 0;
   if (__oclc_unsafe_math_opt) return r;
-{steps}{by_isa if number % 10 == 0 else ""}  p = quadrant & 1 ? -p : p;
+{steps}{by_isa if number % 10 == 0 else ""}  p = quadrant & 1 ? -p : p + lost;
   if (!__oclc_finite_only_opt) p = __builtin_isinf(x) ? x : p;
   return p;
 }}
@@ -148,7 +153,8 @@ def _wrappers(number: int, stem: str, lanes: str) -> str:
     for (kind, bits), width, form in product(FLOATS.items(), WIDTHS, "ab"):
         parts = [f"x.s{lane:x}" for lane in range(int(width))] if width else ["x"]
         calls = ", ".join(f"{stem}_f{bits}({part})" for part in parts)
-        body = f"({kind}{width})({calls})" if form == "a" else f"x * wrap{number}a(x)"
+        chosen = f"x < 0 ? -wrap{number}a(-x) : x * wrap{number}a(x)"
+        body = f"({kind}{width})({calls})" if form == "a" else chosen
         text += f"OVERLOAD {kind}{width} wrap{number}{form}({kind}{width} x) {{ return {body}; }}\n"
     return text
 
@@ -157,8 +163,10 @@ def _conversions(modes: int) -> str:
     text = '#include "controls.h"\n'
     kinds = [*INTEGERS, "float", "double"]
     for mode, to, source, width in product(range(modes), kinds, kinds, WIDTHS):
-        value = f"__builtin_elementwise_min(x, ({source}{width}){100 + mode})" if mode % 2 else "x"
+        vector = source + width
+        low = f"__builtin_elementwise_max(x, ({vector}){mode})"
+        value = f"__builtin_elementwise_min({low}, ({vector}){100 + mode})" if mode else "x"
         converted = f"__builtin_convertvector({value}, {to}{width})" if width else f"({to}){value}"
-        text += f"OVERLOAD {to}{width} to_{to}{width}_{mode}({source}{width} x) "
+        text += f"OVERLOAD {to}{width} to_{to}{width}_{mode}({vector} x) "
         text += f"{{ return {converted}; }}\n"
     return text

@@ -8,6 +8,7 @@ import re
 import threading
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -77,17 +78,18 @@ class FrontEnds:
             is_common = header and openings.count(header) >= _WORTH_PRECOMPILING
             front_end = self._through(shared, header) if header and is_common else shared
             batches.setdefault(front_end, []).append(source)
+
+        def compile_batch(front_end: FrontEnd) -> list[Compiled]:
+            return workers.run(front_end.compile, [each.argument for each in batches[front_end]])
+
         translations, dependent = [], []
-        for front_end, batch in batches.items():
-            results = workers.run(front_end.compile, [source.argument for source in batch])
-            for source, result in zip(batch, results, strict=True):
-                if result.bitcode:
-                    translations.append(
-                        Translation(source, source.variants, generic.level, *result)
-                    )
-                else:
-                    _refuse_if_wrong_everywhere(source, result, generic)
-                    dependent.append(source)
+        results = chain.from_iterable(workers.each(compile_batch, batches))
+        for source, result in zip(chain.from_iterable(batches.values()), results, strict=True):
+            if result.bitcode:
+                translations.append(Translation(source, source.variants, generic.level, *result))
+            else:
+                _refuse_if_wrong_everywhere(source, result, generic)
+                dependent.append(source)
         return translations + self._for_each_variant(generic, dependent)
 
     def _through(self, front_end: FrontEnd, header: str) -> FrontEnd:

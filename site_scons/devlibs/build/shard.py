@@ -23,7 +23,7 @@ from devlibs.llvm.pipeline import FileFunction
 from devlibs.targets import Variant
 
 # SCons is slow with many nodes, and clang with many processes.
-_SOURCES_PER_SHARD = 32
+_SOURCES_PER_SHARD = 64
 
 
 class Built(NamedTuple):
