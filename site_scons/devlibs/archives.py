@@ -1,4 +1,4 @@
-"""A variant's archives, read and checked against their digests."""
+"""A variant's archives and other files, read and checked against their digests."""
 
 from typing import NamedTuple
 
@@ -20,22 +20,31 @@ class Archive(NamedTuple):
         return self.data[member.start : member.end]
 
 
-def read_archives(manifest: Manifest) -> list[Archive]:
-    """In link order. LLVM reads most damaged bitcode without a word, so none may reach it."""
-    archives = []
-    for (library, contents), path in zip(
-        manifest.contents().items(), manifest.archives, strict=True
-    ):
-        data = read_input(path, _MAX_BYTES)
+def read_checked(manifest: Manifest, name: str) -> bytes:
+    """Read one of a variant's files. LLVM takes most damaged bitcode without a word."""
+    data = read_input(path := manifest.directory / name, _MAX_BYTES)
+    if digest(data) != manifest.files.get(name):
         with about(path):
-            if digest(data) != manifest.files.get(path.name):
-                raise InputError(f"{_damage(data, contents)}; build or install it again")
-            archives.append(Archive(library, contents, data, archive.index(data)))
+            part = _damaged_member(manifest, name, data)
+        raise InputError(
+            f"the digest of {part}{path} is not the one in variant.json; build or install it again"
+        )
+    return data
+
+
+def _damaged_member(manifest: Manifest, name: str, data: bytes) -> str:
+    for library in (library for library in manifest.libraries if library.archive == name):
+        recorded = manifest.contents()[library.name].members
+        for member, start, end in archive.members(data):
+            if member_digest(data[start:end]) != recorded.get(member):
+                return f"the member {member} of "
+    return ""
+
+
+def read_archives(manifest: Manifest) -> list[Archive]:
+    """In link order."""
+    archives, contents = [], manifest.contents()
+    for library in manifest.libraries:
+        data = read_checked(manifest, library.archive)
+        archives.append(Archive(library.name, contents[library.name], data, archive.index(data)))
     return archives
-
-
-def _damage(data: bytes, contents: Contents) -> str:
-    for name, start, end in archive.members(data):
-        if member_digest(data[start:end]) != contents.members.get(name):
-            return f"the digest of its member {name} is not the one in variant.json"
-    return "its digest is not the one in variant.json"

@@ -4,9 +4,10 @@ The new folder is filled beside the old, and then the two change places.
 """
 
 import contextlib
+import fcntl
 import os
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 from devlibs import manifest
@@ -45,6 +46,21 @@ def recover(folder: Path) -> None:
             else:
                 (old / name).rename(folder / (f"{name}.kept" if name in ours else name))
         old.rmdir()
+
+
+@contextlib.contextmanager
+def held(folder: Path, on_wait: Callable[[], object] = lambda: None) -> Iterator[None]:
+    """Keep other writers out of a folder. The system lets go of it however this process ends."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            on_wait()
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def is_unsettled(folder: Path) -> bool:

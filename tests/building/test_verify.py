@@ -29,5 +29,7 @@ def test_a_damaged_file_is_a_failure(project):
     project.library({"a.c": "int f(void) { return 1; }"}).build()
     path = project.folder() / "lib.bc"
     path.write_bytes(path.read_bytes()[:-1] + b"\xff")
-    assert "gfx1100 wave32: the digest of lib.bc" in refusal("verify", "--dist", project.dist)
+    assert f"gfx1100 wave32: the digest of {path} is not" in refusal(
+        "verify", "--dist", project.dist
+    )
     assert devlibs("verify", "--dist", project.dist, "--wave", 64).count("1 export compiled") == 2

@@ -108,7 +108,9 @@ def test_a_member_whose_digest_is_wrong(small_dist, tmp_path):
     member = archive.index(bytes(data))["sine"]
     data[member.end - 200] ^= 1
     (folder / "liblib.a").write_bytes(data)
-    with pytest.raises(InputError, match=f"the digest of its member {member.name} is not"):
+    with pytest.raises(
+        InputError, match=f"the digest of the member {member.name} of .*liblib.a is not"
+    ):
         Multilib(tmp_path).link(SINE, "gfx1100")
 
 

@@ -1,12 +1,13 @@
 """The stages of one build, and its hold on the folders that it writes to."""
 
 import atexit
-import fcntl
 import json
-import os
 import shutil
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
+from devlibs import folders
 from devlibs.build.front_end import FrontEnds
 from devlibs.build.headers import Scanner
 from devlibs.build.library import LibraryStage
@@ -16,7 +17,7 @@ from devlibs.build.shard import Workshop, shards_of
 from devlibs.build.sources import needed_by, sources_of
 from devlibs.llvm import clang
 
-_locked: set[Path] = set()
+_holds: dict[Path, ExitStack] = {}
 
 
 def stages(plan: Plan) -> Output:
@@ -33,17 +34,13 @@ def stages(plan: Plan) -> Output:
 
 def claim_folders(plan: Plan) -> None:
     """Wait for any other build there, and keep the rest out until this process ends."""
-    if plan.build_dir in _locked:
+    if plan.build_dir in _holds:
         return
-    for folder in sorted({plan.out, plan.build_dir} - _locked):
+    for folder in sorted({plan.out, plan.build_dir} - _holds.keys()):
         folder.mkdir(parents=True, exist_ok=True)
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            plan.progress.say(f"devlibs: waiting for another build in {folder}")
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-        _locked.add(folder)
+        waiting = partial(plan.progress.say, f"devlibs: waiting for another build in {folder}")
+        _holds[folder] = ExitStack()
+        _holds[folder].enter_context(folders.held(folder, waiting))
     shutil.rmtree(plan.scratch, ignore_errors=True)
     plan.scratch.mkdir()
     atexit.register(shutil.rmtree, plan.scratch, ignore_errors=True)

@@ -6,24 +6,12 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from devlibs import user_cache
-from devlibs.errors import DevlibsError, InputError, describe
-from devlibs.files import digest, read_input, write_atomically
+from devlibs.errors import DevlibsError, describe
+from devlibs.files import digest, write_atomically
 from devlibs.manifest import Manifest
 from devlibs.version import __version__
 
 _RECORD = "digests.json"
-_MAX_BYTES = 2**31
-
-
-def read_checked(manifest: Manifest, name: str) -> bytes:
-    """Read one of a variant's files. A copy must not give damage a fresh digest."""
-    data = read_input(manifest.directory / name, _MAX_BYTES)
-    if digest(data) != manifest.files.get(name):
-        raise InputError(
-            f"the digest of {manifest.directory / name} is not the one in variant.json; "
-            "build or install it again"
-        )
-    return data
 
 
 def kept(manifest: Manifest, label: str, make: Callable[[], Iterable[tuple[str, bytes]]]) -> Path:

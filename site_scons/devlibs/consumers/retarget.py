@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from devlibs.archives import read_checked
 from devlibs.catalogue import Selection
 from devlibs.consumers import copies, guard_header, layout
 from devlibs.llvm import archive
@@ -18,7 +19,7 @@ def variant_for(chosen: Selection) -> Variant:
 def read(chosen: Selection, name: str) -> bytes:
     """Read a bitcode file or an archive, retargeted if a family serves the request."""
     old, new = chosen.manifest.variant, variant_for(chosen)
-    data = copies.read_checked(chosen.manifest, name)
+    data = read_checked(chosen.manifest, name)
     if old == new:
         return data
     starts = [m.start for m in archive.members(data)] if archive.is_archive(data) else [0]

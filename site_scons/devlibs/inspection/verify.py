@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from devlibs import measurements
-from devlibs.archives import Archive, read_archives
+from devlibs.archives import Archive, read_archives, read_checked
 from devlibs.errors import InputError, LLVMError
-from devlibs.files import digest, read_input
 from devlibs.inspection import codegen
 from devlibs.llvm import archive, workers
 from devlibs.llvm.toolchain import Toolchain
@@ -37,9 +36,8 @@ def verify(
                 f"it was built with LLVM {manifest.llvm}; pass --llvm with that prefix"
             )
         archives = read_archives(manifest)
-        for name, recorded in manifest.files.items():
-            if digest(read_input(manifest.directory / name, 2**31)) != recorded:
-                raise InputError(f"the digest of {name} is not the one in variant.json")
+        for name in manifest.files:
+            read_checked(manifest, name)
     except InputError as error:
         return Verdict(0, [str(error)])
     chosen = [a for a in archives if not only or a.library in only]

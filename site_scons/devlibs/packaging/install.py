@@ -6,10 +6,11 @@ from pathlib import Path
 from devlibs.catalogue import Catalogue
 from devlibs.consumers import layout
 from devlibs.errors import InputError, SelectionError, counted, some
+from devlibs.folders import held
 from devlibs.llvm import workers
 from devlibs.manifest import Manifest
 from devlibs.packaging import clang_default, parts, places
-from devlibs.packaging.installation import Installation, held
+from devlibs.packaging.installation import Installation
 from devlibs.packaging.parts import Tree
 from devlibs.packaging.places import Place
 

@@ -1,10 +1,8 @@
 """The installed files under one libdir: adding, replacing and removing them a part at a time."""
 
 import contextlib
-import fcntl
 import os
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
 from devlibs import folders
@@ -18,17 +16,6 @@ from devlibs.packaging.file_lists import Entries
 from devlibs.packaging.parts import Part
 
 _MANIFEST = re.compile(rf"devlibs/.*/wave\d+/{re.escape(manifests.NAME)}")
-
-
-@contextlib.contextmanager
-def held(libdir: Path) -> Iterator[None]:
-    """Make other installs wait, as `make -j` may start one for each family."""
-    descriptor = os.open(libdir, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
 
 
 class Installation:

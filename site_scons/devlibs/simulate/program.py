@@ -63,10 +63,6 @@ class Program:
     def size_of(self, variable: Symbol) -> int:
         return Reader(variable.value_type, self).type().size
 
-    @staticmethod
-    def is_writable(variable: Symbol) -> bool:
-        return not re.search(r"^\S+ = [^\[{<]*\bconstant ", variable.text)
-
     def image_of(self, variable: Symbol) -> bytes:
         """A global variable's first contents."""
         if variable.name not in self._images:

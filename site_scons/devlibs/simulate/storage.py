@@ -33,7 +33,7 @@ class Storage:
             if symbol.address_space == addresses.LOCAL_ADDRESS_SPACE:
                 return memory.local(name, base, program.size_of(symbol))
             if base not in self._globals:
-                image, writable = program.image_of(symbol), program.is_writable(symbol)
+                image, writable = program.image_of(symbol), symbol.is_mutable
                 self._globals[base] = Allocation.holding(name, base, image, writable)
         elif base not in self._globals and (runtime := self._runtime_data(base)):
             self._globals[base] = Allocation.holding(runtime[0], base, runtime[1], writable=False)
