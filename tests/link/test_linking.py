@@ -9,6 +9,7 @@ import pytest
 from elftools.elf.elffile import ELFFile
 from llvmlite import ir as builders
 
+from devlibs import Multilib
 from support import CHECKOUT, bitcode_of, devlibs, ir_of, refusal, run
 
 from .kernels import GFX1100, SINE, kernel, storing, version_flag
@@ -224,3 +225,13 @@ def test_an_llvmlite_kernel_with_a_stack_variable(libs, triple):
     build.ret_void()
     assert stored(libs, module, mcpu="gfx1100") == 42
     assert b"k.kd" in libs.link(module, "gfx1100", opt=0)
+
+
+@pytest.mark.real_tools
+def test_the_systems_llvm_links_unless_told_not_to(small_dist):
+    def version(**choice):
+        bitcode = Multilib(small_dist, **choice).link(SINE, "gfx1100", emit="bitcode")
+        return re.search(rb"22\.1\.\d+", bitcode)[0].decode()
+
+    assert version() == re.search(r"22\.1\.\d+", run("clang-22", "--version"))[0]
+    assert version(system_llvm=False) == ".".join(map(str, llvm.llvm_version_info))

@@ -155,7 +155,7 @@ def either_19(request, tmp_path):
     if request.param == "tools":
         return wrapped(tmp_path / "llvm", LLVM_19, ["opt", "llc", "llvm-link", "clang", "ld.lld"])
     prefix = wrapped(tmp_path / "llvm", LLVM_19, ["clang-19", "ld.lld"])
-    (prefix / "lib").symlink_to(LLVM_19 / "lib")
+    (prefix / "lib").symlink_to(next(LLVM_19.parent.glob("*-linux-*/libLLVM.so.19.*")).parent)
     return prefix
 
 

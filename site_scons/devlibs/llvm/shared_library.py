@@ -51,7 +51,10 @@ _TARGET_PARTS = ("TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser")
 @cache
 def load(prefix: Path, major: int) -> ctypes.CDLL | None:
     """Return None where the installation is linked statically, or its library will not load."""
-    patterns = (f"{folder}/libLLVM.so.{major}.*" for folder in ("lib*", "lib/*-linux-*"))
+    folders = ["lib*", "lib/*-linux-*"]
+    if prefix.name == f"llvm-{major}":  # Debian's has the library only with its -dev package.
+        folders.append("../*-linux-*")
+    patterns = (f"{folder}/libLLVM.so.{major}.*" for folder in folders)
     for path in (path for pattern in patterns for path in sorted(prefix.glob(pattern))):
         try:
             library = ctypes.CDLL(str(path))
