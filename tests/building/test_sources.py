@@ -250,3 +250,9 @@ def test_constructors_aliases_statics_and_the_like(project, flags):
     for variable in ("calls", "7counter", "llvm.global_ctors"):
         assert len(re.findall(rf"^@\S*{variable}\S* = ", linked, re.M)) == 1
     assert b"amdgcn.device.init.kd" in libraries.link(kernel, "gfx1100", opt=0)
+
+
+@pytest.mark.real_tools
+def test_opencls_printf_in_a_library_is_refused(project):
+    project.library({"a.cl": 'void say(int x) { printf("%d", x); }'}, 'externals: "*"')
+    assert "src/a.cl: calls OpenCL's printf" in project.refusal()

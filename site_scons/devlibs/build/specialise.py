@@ -107,5 +107,7 @@ def _optimised(job: Job, code: Engine, allocates: bool) -> Unit:
     # In a source it is a slip. Older bitcode may well use an intrinsic that has since gone.
     if job.pipeline.tuning and module.unknown_intrinsics:
         raise InputError(f"{module.unknown_intrinsics[0]} is not an intrinsic of this LLVM")
+    if module.has_numbered_formats:
+        raise InputError("calls OpenCL's printf, whose formats would be taken for a kernel's own")
     pinned = next(iter(job.answers.values())).get(ABI_VERSION)
     return finish(module, job.toolchain, pinned and pinned // 100)

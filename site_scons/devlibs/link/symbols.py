@@ -14,6 +14,12 @@ _NVIDIA_SYSTEM_CALLS = ("vprintf", "malloc", "free", "__assertfail")
 
 
 def refuse_duplicates(kernels: Sequence[Kernel]) -> None:
+    printing = [kernel.name for kernel in kernels if kernel.module.has_numbered_formats]
+    if len(printing) > 1:
+        raise LinkError(
+            f"{printing[0]} and {printing[1]} have each numbered their printf formats, which would "
+            "be mixed up; link their sources, or bitcode made with -Xclang -disable-llvm-passes"
+        )
     owners: dict[str, Kernel] = {}
     for kernel in kernels:
         for symbol in (s for s in kernel.module.definitions() if s.linkage == "external"):

@@ -99,6 +99,11 @@ class Module:
         """Add a symbol, or replace the one of its name."""
         self.symbols[symbol.name] = symbol
 
+    @property
+    def has_numbered_formats(self) -> bool:
+        """The optimiser numbers the formats of OpenCL's printf, in each module from 1."""
+        return bool(self.named_metadata.get("llvm.printf.fmts"))
+
     def definitions(self) -> list[Symbol]:
         return [symbol for symbol in self.symbols.values() if symbol.is_defined]
 
