@@ -3,11 +3,9 @@
 from typing import NamedTuple
 
 from devlibs.errors import InputError, about
-from devlibs.files import digest, read_input
+from devlibs.files import MAX_BUILT_BYTES, digest, read_input
 from devlibs.llvm import archive
 from devlibs.manifest import Contents, Manifest, member_digest
-
-_MAX_BYTES = 2**31
 
 
 class Archive(NamedTuple):
@@ -22,7 +20,7 @@ class Archive(NamedTuple):
 
 def read_checked(manifest: Manifest, name: str) -> bytes:
     """Read one of a variant's files. LLVM takes most damaged bitcode without a word."""
-    data = read_input(path := manifest.directory / name, _MAX_BYTES)
+    data = read_input(path := manifest.directory / name, MAX_BUILT_BYTES)
     if digest(data) != manifest.files.get(name):
         with about(path):
             part = _damaged_member(manifest, name, data)

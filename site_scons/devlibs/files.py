@@ -9,6 +9,7 @@ from pathlib import Path
 from devlibs.errors import InputError
 
 MAX_INPUT_BYTES = 256 * 2**20
+MAX_BUILT_BYTES = 2**31  # of a file that a build wrote
 
 
 def read_input(path: Path, limit: int = MAX_INPUT_BYTES) -> bytes:

@@ -6,6 +6,7 @@ from devlibs import search
 from devlibs.catalogue import Catalogue
 from devlibs.cli import options
 from devlibs.errors import some
+from devlibs.targets.controls import CODE_OBJECT_VERSIONS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "only this library and those that it needs",
     )
     parser.add_argument(
-        "--code-object-version", type=int, choices=(4, 5, 6), help="the kernels' version"
+        "--code-object-version", type=int, choices=CODE_OBJECT_VERSIONS, help="the kernels' version"
     )
     parser.add_argument("--host", metavar="TRIPLE", help="the program's host (default: this one)")
     options.add_llvm(parser)

@@ -6,6 +6,7 @@ import json
 from devlibs.cli import options
 from devlibs.errors import SelectionError
 from devlibs.multilib import Multilib
+from devlibs.targets.controls import CODE_OBJECT_VERSIONS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--code-object-version",
         type=int,
-        choices=(4, 5, 6),
+        choices=CODE_OBJECT_VERSIONS,
         help="with --flags: compile and link for this version",
     )
     options.add_llvm(parser)

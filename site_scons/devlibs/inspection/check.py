@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-from devlibs.inspection.evidence import Code, Evidence
+from devlibs.inspection.evidence import Evidence
 from devlibs.targets import PROCESSORS, Variant
 from devlibs.targets.controls import ABI_VERSION, OPTION_CONTROLS, WAVE64, contradiction
+from devlibs.targets.variant import spelled_pin, target_id
 
 _T = TypeVar("_T")
 
@@ -13,16 +14,14 @@ _T = TypeVar("_T")
 def summary(found: Sequence[Evidence]) -> str:
     """The targets and wave sizes of one file."""
     kinds = {code for evidence in found for code in evidence.code}
-    targets = sorted({_target_id(code) for code in kinds if code.cpu}) or ["no processor"]
+    targets = sorted({target_id(code.cpu, code.pins) for code in kinds if code.cpu}) or [
+        "no processor"
+    ]
     waves = sorted({f"wave{code.wave}" for code in kinds if code.wave}) or ["no wave size"]
     versions = sorted({e.code_object_version for e in found if e.code_object_version})
     return f"{' and '.join(targets)} {' and '.join(waves)}" + "".join(
         f", code object version {version}" for version in versions
     )
-
-
-def _target_id(code: Code) -> str:
-    return str(code.cpu) + "".join(f":{name}{'+' if on else '-'}" for name, on in code.pins)
 
 
 def faults(found: Sequence[Evidence]) -> list[str]:
@@ -50,9 +49,7 @@ def faults(found: Sequence[Evidence]) -> list[str]:
         ),
     }
     for feature in sorted({name for name, _ in pins}):
-        signs = {
-            f"{name}{'+' if on else '-'}": at for (name, on), at in pins.items() if name == feature
-        }
+        signs = {spelled_pin(pin): place for pin, place in pins.items() if pin[0] == feature}
         mixes[f"{feature} settings"] = signs
     mixed = [
         f"mixed {what}: " + "; ".join(f"{value} ({place})" for value, place in values.items())

@@ -36,7 +36,8 @@ def verify(
                 f"it was built with LLVM {manifest.llvm}; pass --llvm with that prefix"
             )
         archives = read_archives(manifest)
-        for name in manifest.files:
+        checked = {library.archive for library in manifest.libraries}
+        for name in (name for name in manifest.files if name not in checked):
             read_checked(manifest, name)
     except InputError as error:
         return Verdict(0, [str(error)])

@@ -9,11 +9,9 @@ from devlibs.build.records import INDEX, Index
 from devlibs.catalogue import Catalogue
 from devlibs.consumers import generated, layout
 from devlibs.errors import InputError
-from devlibs.files import digest, read_input
+from devlibs.files import MAX_BUILT_BYTES, digest, read_input
 from devlibs.manifest import Manifest
 from devlibs.targets import Variant
-
-_MAX_BYTES = 2**31
 
 
 class File(NamedTuple):
@@ -31,7 +29,7 @@ class File(NamedTuple):
     def read(self) -> bytes:
         if isinstance(self.source, bytes):
             return self.source
-        data = read_input(self.source, _MAX_BYTES)
+        data = read_input(self.source, MAX_BUILT_BYTES)
         if digest(data) != self.digest:
             raise InputError(f"{self.source} has changed since it was built; build it again")
         return data

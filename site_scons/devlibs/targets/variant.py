@@ -17,6 +17,16 @@ from devlibs.targets.processors import (
 Pins = tuple[tuple[str, bool], ...]  # sorted by feature
 
 
+def spelled_pin(pin: tuple[str, bool]) -> str:
+    """As in a target ID: xnack+."""
+    name, on = pin
+    return name + ("+" if on else "-")
+
+
+def target_id(cpu: str, pins: Pins) -> str:
+    return ":".join([cpu, *map(spelled_pin, pins)])
+
+
 class Variant(NamedTuple):
     processor: Processor
     wave: int
@@ -35,7 +45,7 @@ class Variant(NamedTuple):
 
     @property
     def target_id(self) -> str:
-        return self.cpu + "".join(f":{name}{'+' if on else '-'}" for name, on in self.pins)
+        return target_id(self.cpu, self.pins)
 
     @property
     def folder(self) -> str:

@@ -18,6 +18,7 @@ from devlibs.targets.features import (
     parse_features,
 )
 from devlibs.targets.processors import processor_in_triple
+from devlibs.targets.variant import spelled_pin
 
 CODE_OBJECT_FLAG = "amdhsa_code_object_version"
 _VARIANT_FEATURE = re.compile(rf"[+-](wavefrontsize\d+|{'|'.join(PINS)}|ptx\d+|sm_\w+)")
@@ -33,7 +34,7 @@ class Claim(NamedTuple):
 
     def requirements(self) -> list[str]:
         named = [self.cpu, self.wave and f"wave{self.wave}"]
-        pins = [f"{name}{'+' if on else '-'}" for name, on in self.pins]
+        pins = map(spelled_pin, self.pins)
         hardware = [f[1:] for f in self.features if f[0] == "+" and f[1:] in HARDWARE]
         return [*(name for name in named if name), *pins, *hardware]
 
