@@ -1,12 +1,13 @@
 """Running the real commands, and small projects to run them on."""
 
 import hashlib
-import json
 import subprocess
 import sys
 from pathlib import Path
 
 import llvmlite.binding as llvm
+
+from devlibs.store.manifest import Manifest
 
 CHECKOUT = Path(__file__).parents[1]
 DEVLIBS = (sys.executable, "-m", "devlibs")
@@ -95,5 +96,4 @@ class Project:
         return ir_of(self.folder(target, wave) / f"{library}.bc")
 
     def contents(self, target="gfx1100", wave=32, library="lib"):
-        manifest = json.loads((self.folder(target, wave) / "variant.json").read_text())
-        return manifest["contents"][library]
+        return Manifest.read(self.folder(target, wave)).contents()[library]._asdict()

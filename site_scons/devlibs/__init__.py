@@ -1,6 +1,5 @@
 """A multilib build system for GPU device libraries: one build per processor and wave size."""
 
-from devlibs.catalogue import Selection
 from devlibs.errors import (
     BuildError,
     ConfigError,
@@ -13,6 +12,7 @@ from devlibs.errors import (
     ToolError,
 )
 from devlibs.multilib import Multilib
+from devlibs.store.catalogue import Selection
 from devlibs.version import __version__
 
 __all__ = [

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol
 
-from devlibs import search
-from devlibs.catalogue import Catalogue, Selection
+from devlibs.store import search
+from devlibs.store.catalogue import Catalogue, Selection
 
 if TYPE_CHECKING:
     from devlibs.llvm.pipeline import Extension

@@ -4,9 +4,9 @@ import shlex
 import shutil
 from pathlib import Path
 
-from devlibs.catalogue import Catalogue
 from devlibs.consumers import generated
 from devlibs.files import write_atomically
+from devlibs.store.catalogue import Catalogue
 from support import CHECKOUT, attempt, devlibs, run
 
 EXAMPLES = CHECKOUT / "examples"

@@ -12,7 +12,7 @@ from devlibs import DevlibsError, InputError, Multilib
 from devlibs.inspection import check, gathering
 from devlibs.llvm import archive, bitstream
 from devlibs.llvm.toolchain import Toolchain
-from devlibs.manifest import Manifest
+from devlibs.store.manifest import Manifest
 from support import Project, bitcode_of, devlibs, refusal
 
 KERNEL = """

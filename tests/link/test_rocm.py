@@ -5,10 +5,10 @@ import re
 import pytest
 
 from devlibs import LLVMError, Multilib
-from devlibs.archives import read_archives
 from devlibs.inspection import codegen
 from devlibs.llvm import workers
 from devlibs.llvm.toolchain import Toolchain
+from devlibs.store.archives import read_archives
 from support import run
 
 pytestmark = pytest.mark.real_tools

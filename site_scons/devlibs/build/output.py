@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from devlibs import folders, manifest
 from devlibs.build import shared_files
 from devlibs.build.library import LibraryStage
 from devlibs.build.plan import Plan
@@ -14,7 +13,8 @@ from devlibs.consumers import generated
 from devlibs.errors import BuildError, DevlibsError, counted, some
 from devlibs.files import digest, read_input
 from devlibs.llvm import workers
-from devlibs.manifest import Manifest
+from devlibs.store import folders, manifest
+from devlibs.store.manifest import Manifest
 from devlibs.targets import Variant
 
 _MOST_CAUSES = 5

@@ -24,8 +24,8 @@ _OUR_CODE = (
     "link/*.py",
     "llvm/**/*.py",
     "targets/*.py",
-    "manifest.py",
     "selection.py",
+    "store/*.py",
     "version.py",
 )
 

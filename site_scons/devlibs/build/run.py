@@ -7,7 +7,6 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from devlibs import folders
 from devlibs.build.front_end import FrontEnds
 from devlibs.build.headers import Scanner
 from devlibs.build.library import LibraryStage
@@ -16,6 +15,7 @@ from devlibs.build.plan import Plan
 from devlibs.build.shard import Workshop, shards_of
 from devlibs.build.sources import needed_by, sources_of
 from devlibs.llvm import clang
+from devlibs.store import folders
 
 _holds: dict[Path, ExitStack] = {}
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from itertools import combinations
 
-from devlibs import manifest as manifests
 from devlibs.build.library import Edition, LibraryResult, code_key
 from devlibs.build.plan import Plan
 from devlibs.consumers import generated
@@ -14,7 +13,8 @@ from devlibs.errors import BuildError
 from devlibs.llvm import archive, constants, workers
 from devlibs.llvm.archive import NewMember
 from devlibs.llvm.stamp import Stamp, Template
-from devlibs.manifest import OPTIONS_BITCODE, Manifest
+from devlibs.store import manifest as manifests
+from devlibs.store.manifest import OPTIONS_BITCODE, Manifest
 from devlibs.targets import Variant
 from devlibs.targets.controls import safe_options
 

@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
-from devlibs import folders, manifest
 from devlibs.build.records import Receipt
 from devlibs.build.variant_files import Printing, VariantFiles
 from devlibs.files import digest
-from devlibs.manifest import Library
+from devlibs.store import folders, manifest
+from devlibs.store.manifest import Library
 from devlibs.targets import Variant
 
 

@@ -3,10 +3,10 @@
 import argparse
 import json
 
-from devlibs import search
-from devlibs.catalogue import Catalogue
 from devlibs.cli import options
 from devlibs.errors import about
+from devlibs.store import search
+from devlibs.store.catalogue import Catalogue
 
 # 1 and 2 are taken, by refusals and by wrong usage.
 _ONLY_ADDED, _BREAKING = 3, 4

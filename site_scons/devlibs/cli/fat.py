@@ -2,10 +2,10 @@
 
 import argparse
 
-from devlibs import search
-from devlibs.catalogue import Catalogue
 from devlibs.cli import options
 from devlibs.errors import some
+from devlibs.store import search
+from devlibs.store.catalogue import Catalogue
 from devlibs.targets.controls import CODE_OBJECT_VERSIONS
 
 

@@ -2,9 +2,9 @@
 
 import argparse
 
-from devlibs import search
 from devlibs.cli import placing
 from devlibs.errors import ConfigError
+from devlibs.store import search
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

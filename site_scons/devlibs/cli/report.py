@@ -2,9 +2,9 @@
 
 import argparse
 
-from devlibs import search
-from devlibs.catalogue import Catalogue
 from devlibs.cli import options
+from devlibs.store import search
+from devlibs.store.catalogue import Catalogue
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

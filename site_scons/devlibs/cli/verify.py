@@ -2,11 +2,11 @@
 
 import argparse
 
-from devlibs import search
-from devlibs.catalogue import Catalogue
 from devlibs.cli import options
 from devlibs.errors import LLVMError, counted
-from devlibs.manifest import refuse_unknown_libraries
+from devlibs.store import search
+from devlibs.store.catalogue import Catalogue
+from devlibs.store.manifest import refuse_unknown_libraries
 
 _MOST_FAULTS = 50
 

@@ -6,7 +6,7 @@ from itertools import product
 
 from devlibs import selection
 from devlibs.errors import SelectionError
-from devlibs.manifest import Manifest
+from devlibs.store.manifest import Manifest
 from devlibs.targets import AMDGCN, PROCESSORS, Processor, Variant
 
 

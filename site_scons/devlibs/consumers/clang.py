@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from devlibs.consumers import layout
 from devlibs.errors import TargetError
-from devlibs.manifest import Library, Manifest
+from devlibs.store.manifest import Library, Manifest
 from devlibs.targets import AMDGCN, Variant
 from devlibs.targets.controls import safe_options
 

@@ -5,7 +5,7 @@ from importlib import resources
 
 from devlibs import selection
 from devlibs.consumers import answers, clang, layout
-from devlibs.manifest import Manifest
+from devlibs.store.manifest import Manifest
 from devlibs.version import __version__
 
 _HERE = "${CMAKE_CURRENT_LIST_DIR}"

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from devlibs.consumers import answers, clang, layout
-from devlibs.manifest import Manifest
+from devlibs.store.manifest import Manifest
 from devlibs.targets import AMDGCN, Variant
 
 _HERE = "<CFGDIR>"  # clang fills it in after splitting, so it may hold any character.

@@ -9,7 +9,7 @@ from devlibs.llvm import constants, workers
 from devlibs.llvm.ir import shipping
 from devlibs.llvm.stamp import Stamp, Template
 from devlibs.llvm.toolchain import Toolchain
-from devlibs.manifest import OPTIONS_BITCODE, Manifest
+from devlibs.store.manifest import OPTIONS_BITCODE, Manifest
 from devlibs.targets import AMDGCN
 from devlibs.targets.controls import (
     CODE_OBJECT_VERSIONS,

@@ -5,10 +5,10 @@ import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from devlibs import user_cache
 from devlibs.errors import DevlibsError, describe
 from devlibs.files import digest, write_atomically
-from devlibs.manifest import Manifest
+from devlibs.store import user_cache
+from devlibs.store.manifest import Manifest
 from devlibs.version import __version__
 
 _RECORD = "digests.json"

@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from itertools import combinations
 from pathlib import Path
 
-from devlibs.catalogue import Catalogue, Selection
 from devlibs.consumers import answers, layout, retarget
 from devlibs.errors import SelectionError
 from devlibs.llvm import archive, commands
 from devlibs.llvm.toolchain import Toolchain
-from devlibs.manifest import Library, Manifest, refuse_unknown_libraries
+from devlibs.store.catalogue import Catalogue, Selection
+from devlibs.store.manifest import Library, Manifest, refuse_unknown_libraries
 from devlibs.targets import AMDGCN, Variant
 
 # LLVM's offloading binary: a header, one entry, pairs of strings, and the image.

@@ -3,10 +3,10 @@
 import json
 import shlex
 
-from devlibs.catalogue import Selection
 from devlibs.consumers import clang, layout, retarget
 from devlibs.errors import InputError, TargetError
 from devlibs.llvm.toolchain import Toolchain
+from devlibs.store.catalogue import Selection
 from devlibs.targets import AMDGCN
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from devlibs.consumers import cmake, config_files, control_files, guard_header, layout, pkgconfig
 from devlibs.llvm.toolchain import Toolchain
-from devlibs.manifest import Manifest
+from devlibs.store.manifest import Manifest
 from devlibs.targets import AMDGCN
 
 

@@ -1,7 +1,7 @@
 """What the files for consumers are called, and which of them a variant has."""
 
 from devlibs.errors import TargetError
-from devlibs.manifest import OPTIONS_BITCODE, Library, Manifest
+from devlibs.store.manifest import OPTIONS_BITCODE, Library, Manifest
 from devlibs.targets import AMDGCN, Variant
 from devlibs.targets.controls import safe_options
 

@@ -1,7 +1,7 @@
 """pkg-config files, for compiling and linking a kernel under LTO."""
 
 from devlibs.consumers import layout
-from devlibs.manifest import Manifest
+from devlibs.store.manifest import Manifest
 from devlibs.version import __version__
 
 

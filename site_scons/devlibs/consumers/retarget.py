@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from devlibs.archives import read_checked
-from devlibs.catalogue import Selection
 from devlibs.consumers import copies, guard_header, layout
 from devlibs.llvm import archive
 from devlibs.llvm.stamp import Stamp, Template
-from devlibs.manifest import Manifest
+from devlibs.store.archives import read_checked
+from devlibs.store.catalogue import Selection
+from devlibs.store.manifest import Manifest
 from devlibs.targets import Variant
 
 

@@ -6,12 +6,12 @@ kernel calls. It overwrites the keys `ocml` and `ockl` with its own files, and l
 
 from collections.abc import Iterator
 
-from devlibs.catalogue import Selection
 from devlibs.consumers import copies, layout, retarget
 from devlibs.errors import TargetError, about
 from devlibs.llvm import workers
 from devlibs.llvm.engine import Part
 from devlibs.llvm.toolchain import Toolchain
+from devlibs.store.catalogue import Selection
 from devlibs.targets import AMDGCN
 
 _CODE_OBJECT_VERSION = 5

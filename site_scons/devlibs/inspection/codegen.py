@@ -8,7 +8,7 @@ from devlibs.llvm.engine import Machine
 from devlibs.llvm.ir import questions, targeting
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.toolchain import Toolchain
-from devlibs.measurements import Measurement
+from devlibs.store.measurements import Measurement
 from devlibs.targets import AMDGCN, Variant
 from devlibs.targets.controls import FIXED_CONTROLS
 

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from devlibs import measurements
-from devlibs.archives import Archive, read_archives, read_checked
 from devlibs.errors import InputError, LLVMError
 from devlibs.inspection import codegen
 from devlibs.llvm import archive, workers
 from devlibs.llvm.toolchain import Toolchain
-from devlibs.manifest import Manifest
-from devlibs.measurements import Measurement
 from devlibs.progress import Progress
+from devlibs.store import measurements
+from devlibs.store.archives import Archive, read_archives, read_checked
+from devlibs.store.manifest import Manifest
+from devlibs.store.measurements import Measurement
 
 _MEMBERS_PER_JOB = 4
 

@@ -4,7 +4,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from devlibs.catalogue import Selection
 from devlibs.errors import InputError, LinkError, about
 from devlibs.files import read_input
 from devlibs.link.job import Input, Job
@@ -14,6 +13,7 @@ from devlibs.llvm.engine import Engine
 from devlibs.llvm.ir import targeting
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.symbol import Symbol
+from devlibs.store.catalogue import Selection
 
 _expand = lru_cache(64)(FrontEnd.expand)
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
 
-from devlibs.archives import Archive, read_archives
 from devlibs.errors import LinkError, suggestion
 from devlibs.llvm.engine import Engine, Part
-from devlibs.manifest import Manifest
+from devlibs.store.archives import Archive, read_archives
+from devlibs.store.manifest import Manifest
 from devlibs.targets.controls import OPTION_CONTROLS
 
 _OPEN = frozenset(OPTION_CONTROLS.values())  # The link gives these its own values.

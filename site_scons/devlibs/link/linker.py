@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from devlibs.catalogue import Catalogue, Selection
 from devlibs.errors import LinkError, about
 from devlibs.link import emission, kernels, options, program, symbols, target
 from devlibs.link.job import Job
@@ -13,6 +12,7 @@ from devlibs.llvm import pipeline, worker
 from devlibs.llvm.engine import Engine, Part, Tuning
 from devlibs.llvm.ir.local_memory import ALLOCATORS
 from devlibs.llvm.ir.module import Module
+from devlibs.store.catalogue import Catalogue, Selection
 from devlibs.targets import AMDGCN
 from devlibs.targets.controls import OPTION_CONTROLS
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from devlibs.catalogue import Selection
 from devlibs.errors import LinkError
 from devlibs.link.job import Job
 from devlibs.link.kernels import Kernel
 from devlibs.llvm.ir import denormals, questions, targeting
+from devlibs.store.catalogue import Selection
 from devlibs.targets import AMDGCN, Variant
 from devlibs.targets.controls import OPTION_CONTROLS, Options, safe_options
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from devlibs.catalogue import Catalogue
 from devlibs.errors import LinkError, TargetError, about
 from devlibs.link.job import Job
 from devlibs.link.kernels import Kernel
@@ -13,6 +12,7 @@ from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.stack import with_private_allocas
 from devlibs.llvm.ir.targeting import Claim
 from devlibs.llvm.stamp import GUARD_FLAG
+from devlibs.store.catalogue import Catalogue
 from devlibs.targets import PROCESSORS, Variant, triple_of
 from devlibs.targets.controls import contradiction, fixed_controls
 from devlibs.targets.features import MODES, first_unmet, parse_features

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from devlibs.catalogue import Catalogue
 from devlibs.consumers import layout
 from devlibs.errors import SelectionError, ToolError
 from devlibs.llvm import commands
 from devlibs.llvm.toolchain import major_of
 from devlibs.packaging.parts import File, Part, Tree
 from devlibs.packaging.places import Place
+from devlibs.store.catalogue import Catalogue
 
 
 class Wish(NamedTuple):

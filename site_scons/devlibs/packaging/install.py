@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from devlibs.catalogue import Catalogue
 from devlibs.consumers import layout
 from devlibs.errors import InputError, SelectionError, counted, some
-from devlibs.folders import held
 from devlibs.llvm import workers
-from devlibs.manifest import Manifest
 from devlibs.packaging import clang_default, parts, places
 from devlibs.packaging.installation import Installation
 from devlibs.packaging.parts import Tree
 from devlibs.packaging.places import Place
+from devlibs.store.catalogue import Catalogue
+from devlibs.store.folders import held
+from devlibs.store.manifest import Manifest
 
 
 def install(trees: Sequence[Tree], place: Place, wish: clang_default.Wish | None = None) -> str:

@@ -5,15 +5,15 @@ import os
 import re
 from pathlib import Path
 
-from devlibs import folders
-from devlibs import manifest as manifests
-from devlibs.catalogue import variant_folders
 from devlibs.errors import DevlibsError, InputError
 from devlibs.files import digest, remove_with_empty_parents
-from devlibs.manifest import Manifest
 from devlibs.packaging import file_lists, places
 from devlibs.packaging.file_lists import Entries
 from devlibs.packaging.parts import Part
+from devlibs.store import folders
+from devlibs.store import manifest as manifests
+from devlibs.store.catalogue import variant_folders
+from devlibs.store.manifest import Manifest
 
 _MANIFEST = re.compile(rf"devlibs/.*/wave\d+/{re.escape(manifests.NAME)}")
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from devlibs import manifest as manifests
 from devlibs.build.records import INDEX, Index
-from devlibs.catalogue import Catalogue
 from devlibs.consumers import generated, layout
 from devlibs.errors import InputError
 from devlibs.files import MAX_BUILT_BYTES, digest, read_input
-from devlibs.manifest import Manifest
+from devlibs.store import manifest as manifests
+from devlibs.store.catalogue import Catalogue
+from devlibs.store.manifest import Manifest
 from devlibs.targets import Variant
 
 

@@ -9,7 +9,7 @@ from devlibs.errors import ConfigError
 from devlibs.packaging import staging
 from devlibs.packaging.bundles import Bundle
 from devlibs.packaging.parts import File
-from devlibs.search import DATA_PACKAGE
+from devlibs.store.search import DATA_PACKAGE
 
 _WHEEL = b"Wheel-Version: 1.0\nGenerator: devlibs\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 

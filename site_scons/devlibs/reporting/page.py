@@ -13,9 +13,9 @@ from collections.abc import Iterable, Sequence
 from importlib import resources
 from string import Template
 
-from devlibs.measurements import Measurement
 from devlibs.reporting import survey
 from devlibs.reporting.survey import Edition, Holding, Surveyed
+from devlibs.store.measurements import Measurement
 
 _UNMEASURED = (None,) * len(Measurement._fields)
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from devlibs import measurements
 from devlibs.errors import InputError, about
 from devlibs.llvm import archive
-from devlibs.manifest import Contents, Library, Manifest, refuse_unknown_libraries
-from devlibs.measurements import Measurement
+from devlibs.store import measurements
+from devlibs.store.manifest import Contents, Library, Manifest, refuse_unknown_libraries
+from devlibs.store.measurements import Measurement
 
 
 class Edition:

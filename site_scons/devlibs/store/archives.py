@@ -5,7 +5,7 @@ from typing import NamedTuple
 from devlibs.errors import InputError, about
 from devlibs.files import MAX_BUILT_BYTES, digest, read_input
 from devlibs.llvm import archive
-from devlibs.manifest import Contents, Manifest, member_digest
+from devlibs.store.manifest import Contents, Manifest, member_digest
 
 
 class Archive(NamedTuple):

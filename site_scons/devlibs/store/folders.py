@@ -10,10 +10,10 @@ import shutil
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
-from devlibs import manifest
 from devlibs.errors import DevlibsError
 from devlibs.files import remove_with_empty_parents
-from devlibs.manifest import Manifest
+from devlibs.store import manifest
+from devlibs.store.manifest import Manifest
 
 
 @contextlib.contextmanager

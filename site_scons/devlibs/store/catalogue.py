@@ -5,10 +5,11 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from devlibs import manifest, selection
+from devlibs import selection
 from devlibs.errors import SelectionError, TargetError
-from devlibs.manifest import Manifest
-from devlibs.search import TRIPLES
+from devlibs.store import manifest
+from devlibs.store.manifest import Manifest
+from devlibs.store.search import TRIPLES
 from devlibs.targets import PROCESSORS, Processor, Variant, parse_wave
 from devlibs.targets.variant import target_id_of_folder
 

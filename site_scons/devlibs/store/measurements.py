@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import msgspec
 
-from devlibs import user_cache
 from devlibs.files import digest, write_atomically
-from devlibs.manifest import Library, Manifest
+from devlibs.store import user_cache
+from devlibs.store.manifest import Library, Manifest
 
 
 class Measurement(NamedTuple):

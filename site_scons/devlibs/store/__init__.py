@@ -1,0 +1,1 @@
+"""Built and installed variants on disk: finding them, reading them and replacing them."""
