@@ -6,10 +6,11 @@ from itertools import product
 
 import pytest
 
+from devlibs.errors import TargetError
 from devlibs.llvm.engine import Machine
 from devlibs.llvm.toolchain import Toolchain
 from devlibs.targets import AMDGCN, NVPTX, PROCESSORS, Variant
-from devlibs.targets.features import HARDWARE, IMPLICIT, features_of
+from devlibs.targets.features import HARDWARE, IMPLICIT, dpp_feature, features_of
 from devlibs.targets.macros import target_macros
 from support import attempt, run
 
@@ -92,3 +93,30 @@ def test_isa_versions_are_rocms(rocm_bitcode):
         lambda name: run("llvm-dis-22", files[name], "-o", "-"), list(shared)
     ).items():
         assert f"constant i32 {PROCESSORS[name].isa_version}," in ir, name
+
+
+@pytest.mark.real_tools
+@pytest.mark.parametrize("cpu", ["gfx803", "gfx900", "gfx908", "gfx90a", "gfx9-4-generic", "gfx1010", "gfx1100", "gfx1250"])  # fmt: skip
+def test_each_dpp_lane_pattern_is_allowed_where_the_back_end_can_spell_it(cpu):
+    controls = range(0x180)
+    calls = "".join(
+        f"  %v{n + 1} = call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 %v{n}, i32 {n}, i32 15, i32 15, i1 true)\n"
+        for n in controls
+    )
+    ir = f"define i32 @f(i32 %v0) {{\n{calls}  ret i32 %v{len(controls)}\n}}"
+    assembly = attempt("llc-22", f"-mtriple={AMDGCN}", f"-mcpu={cpu}", "-O0", input=ir).stdout
+    spelled = ["/*" not in line for line in assembly.splitlines() if "v_mov_b32_dpp" in line]
+    assert spelled == [dpp_feature(n) in features_of(PROCESSORS[cpu]) for n in controls]
+
+
+def test_only_a_family_needs_the_newest_code_object_version():
+    processor, family, nvidia = (PROCESSORS[name] for name in ("gfx1100", "gfx11-generic", "sm_90"))
+    assert [p.code_object_version(5) for p in (processor, family, nvidia)] == [5, 6, None]
+    processor.check_code_object_version(4)
+    for refused, version, message in [
+        (family, 5, "needs code object version 6"),
+        (processor, 7, "not 4, 5 or 6"),
+        (nvidia, 6, "no choice"),
+    ]:
+        with pytest.raises(TargetError, match=message):
+            refused.check_code_object_version(version)

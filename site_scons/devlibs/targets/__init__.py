@@ -1,15 +1,33 @@
-"""Processors, target IDs and variants."""
+"""Architectures, processors, target IDs, variants and LLVM versions."""
 
-from devlibs.targets.processors import AMDGCN, NVPTX, PROCESSORS, Processor, triple_of
+from devlibs.targets.architectures import (
+    AMDGPU,
+    ARCHITECTURES,
+    NVIDIA,
+    Architecture,
+    architecture_of,
+    architecture_of_processor,
+    triple_of,
+)
+from devlibs.targets.llvm_versions import LLVMVersion, llvm_version
+from devlibs.targets.processors import AMDGCN, NVPTX, PROCESSORS, Processor
 from devlibs.targets.variant import Pins, Variant, parse_target_id, parse_wave
 
 __all__ = [
     "AMDGCN",
+    "AMDGPU",
+    "ARCHITECTURES",
+    "NVIDIA",
     "NVPTX",
     "PROCESSORS",
+    "Architecture",
+    "LLVMVersion",
     "Pins",
     "Processor",
     "Variant",
+    "architecture_of",
+    "architecture_of_processor",
+    "llvm_version",
     "parse_target_id",
     "parse_wave",
     "triple_of",

@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 from devlibs.errors import TargetError
+from devlibs.targets.architectures import AMDGPU
+from devlibs.targets.llvm_versions import llvm_version
 from devlibs.targets.processors import PROCESSORS
 from devlibs.targets.variant import Variant
 
@@ -12,7 +14,7 @@ WAVE_LOG2 = "__oclc_wavefrontsize_log2"
 ISA_VERSION = "__oclc_ISA_version"
 ABI_VERSION = "__oclc_ABI_version"
 FIXED_CONTROLS = (WAVE_SIZE, WAVE64, WAVE_LOG2, ISA_VERSION)
-CODE_OBJECT_VERSIONS = (4, 5, 6)
+CODE_OBJECT_VERSIONS = AMDGPU.code_object_versions
 
 
 class Options(NamedTuple):
@@ -51,7 +53,7 @@ OPTION_CONTROLS = {
 
 def safe_options(llvm_major: int) -> Options:
     """IEEE arithmetic, and the code object version that this LLVM's clang uses by default."""
-    return Options(False, False, False, True, 5 if llvm_major < 21 else 6)
+    return Options(False, False, False, True, llvm_version(llvm_major).code_object_version)
 
 
 def fixed_controls(variant: Variant) -> dict[str, int]:

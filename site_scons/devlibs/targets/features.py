@@ -67,6 +67,8 @@ _IMPLICIT = {
     "buffer-format-insts": "gfx6 gfx7 gfx8 gfx9 gfx10 gfx11 gfx12-generic",
     "gws": "gfx6 gfx7 gfx8 gfx9 gfx10 gfx11",
     "dpp-wave-shifts-and-broadcasts": "gfx8 gfx9",
+    "dpp-row-share": f"{_CDNA2_ON} {_GFX10_ON}",
+    "a-reserved-dpp-control": "",
 }
 IMPLICIT = frozenset(_IMPLICIT)
 HARDWARE = frozenset(name for names in _HARDWARE for name in names.split()) | IMPLICIT
@@ -117,10 +119,14 @@ def intrinsic_feature(name: str) -> str | None:
 
 
 def dpp_feature(control: int) -> str:
-    """gfx10 dropped the controls that cross rows, and added row_share and row_xmask."""
-    if 0x130 <= control <= 0x13F or control in (0x142, 0x143):
+    """The feature that a lane pattern needs."""
+    if control in (0x130, 0x134, 0x138, 0x13C, 0x142, 0x143):
         return "dpp-wave-shifts-and-broadcasts"
-    return "gfx10-insts" if control >= 0x160 else "dpp"
+    if 0x150 <= control <= 0x16F:
+        return "dpp-row-share" if control < 0x160 else "gfx10-insts"
+    is_row_shift = 0x100 < control < 0x130 and control % 16
+    is_everywhere = 0 <= control <= 0xFF or is_row_shift or control in (0x140, 0x141)
+    return "dpp" if is_everywhere else "a-reserved-dpp-control"
 
 
 class Features(NamedTuple):

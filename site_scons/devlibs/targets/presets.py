@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from devlibs.errors import TargetError
-from devlibs.targets.processors import AMDGCN, PROCESSORS, Processor
+from devlibs.targets.architectures import AMDGPU
+from devlibs.targets.processors import PROCESSORS, Processor
 from devlibs.targets.variant import Variant
 
 _GFX900 = 9000
@@ -17,5 +18,5 @@ PRESETS: dict[str, Callable[[Processor], bool]] = {
 def preset(name: str) -> list[Variant]:
     if not (includes := PRESETS.get(name.lower())):
         raise TargetError(f"there is no preset {name}; the presets are {', '.join(PRESETS)}")
-    chosen = (p for p in PROCESSORS.values() if p.triple == AMDGCN and includes(p))
+    chosen = (p for p in PROCESSORS.values() if p.architecture is AMDGPU and includes(p))
     return [Variant(processor, wave) for processor in chosen for wave in processor.waves]

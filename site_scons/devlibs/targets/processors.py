@@ -3,8 +3,12 @@
 import re
 from typing import NamedTuple
 
-AMDGCN = "amdgcn-amd-amdhsa"
-NVPTX = "nvptx64-nvidia-cuda"
+from devlibs.errors import TargetError
+from devlibs.targets.architectures import AMDGPU, ARCHITECTURES, NVIDIA, Architecture
+
+AMDGCN = AMDGPU.triple
+NVPTX = NVIDIA.triple
+_FIRST_VERSION_WITH_FAMILIES = 6
 
 
 class Processor(NamedTuple):
@@ -21,8 +25,8 @@ class Processor(NamedTuple):
         return self.name.endswith("-generic")
 
     @property
-    def architecture(self) -> str:
-        return self.triple.partition("-")[0]
+    def architecture(self) -> Architecture:
+        return ARCHITECTURES[self.triple]
 
     @property
     def generation(self) -> str | None:
@@ -31,12 +35,39 @@ class Processor(NamedTuple):
     @property
     def groups(self) -> tuple[str, ...]:
         """Every name that covers this processor, from the widest to its own."""
-        names = (self.architecture, self.generation, self.family, self.name)
+        names = (self.architecture.name, self.generation, self.family, self.name)
         return tuple(name for name in names if name)
 
     def runs_code_for(self, name: str) -> bool:
         """Code runs on its own processor and on the members of its family, never on a sibling."""
         return name in (self.name, self.family)
+
+    @property
+    def code_object_versions(self) -> tuple[int, ...]:
+        """Those that its code can be written in. The back end crashes on any other."""
+        first = _FIRST_VERSION_WITH_FAMILIES if self.is_family else 0
+        return tuple(v for v in self.architecture.code_object_versions if v >= first)
+
+    def code_object_version(self, default: int | None) -> int | None:
+        """The version to use where nobody chose one: the default, if this processor can have it."""
+        versions = self.code_object_versions
+        return default if default in versions else next(iter(versions), None)
+
+    def check_code_object_version(self, version: int) -> None:
+        versions = self.code_object_versions
+        if not versions:
+            raise TargetError(
+                f"{self.name} has no choice of code object version; leave that option out"
+            )
+        if version not in self.architecture.code_object_versions:
+            *most, last = self.architecture.code_object_versions
+            known = f"{', '.join(map(str, most))} or {last}"
+            raise TargetError(f"code object version {version} is not {known}")
+        if version not in versions:
+            raise TargetError(
+                f"a family such as {self.name} needs code object version {versions[0]}, not "
+                f"{version}; use {versions[0]}, or ask for one of its processors"
+            )
 
 
 # Each family's __oclc_ISA_version, and its members.
@@ -90,13 +121,6 @@ def _table() -> dict[str, Processor]:
 
 
 PROCESSORS = _table()
-
-
-def triple_of(spelling: str) -> str | None:
-    """Return our name for a triple, or None where it is not one that devlibs builds for."""
-    if re.fullmatch(r"(amdgcn|amdgpu[0-9a-f.]*)-(amd|unknown|)-amdhsa(-.*)?", spelling):
-        return AMDGCN
-    return NVPTX if re.fullmatch(r"nvptx64(-.*)?", spelling) else None
 
 
 def processor_in_triple(spelling: str) -> str | None:

@@ -5,14 +5,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from devlibs.errors import TargetError, suggestion
-from devlibs.targets.processors import (
-    NVPTX,
-    PROCESSORS,
-    PTX_VERSIONS,
-    Processor,
-    processor_in_triple,
-    triple_of,
-)
+from devlibs.targets.architectures import Architecture, triple_of
+from devlibs.targets.processors import PROCESSORS, PTX_VERSIONS, Processor, processor_in_triple
 
 Pins = tuple[tuple[str, bool], ...]  # sorted by feature
 
@@ -40,6 +34,10 @@ class Variant(NamedTuple):
         return self.processor.name
 
     @property
+    def architecture(self) -> Architecture:
+        return self.processor.architecture
+
+    @property
     def triple(self) -> str:
         return self.processor.triple
 
@@ -55,10 +53,13 @@ class Variant(NamedTuple):
     @property
     def features(self) -> tuple[str, ...]:
         """The LLVM features that every function of this variant carries."""
-        if self.triple == NVPTX:
-            return (f"+ptx{PTX_VERSIONS[self.processor.like or self.cpu]}",)
-        pins = (f"{'+' if on else '-'}{name}" for name, on in self.pins)
-        return (f"+wavefrontsize{self.wave}", *pins)
+        architecture, features = self.architecture, []
+        if architecture.isa_feature:
+            version = PTX_VERSIONS[self.processor.like or self.cpu]
+            features.append(f"+{architecture.isa_feature}{version}")
+        if not architecture.fixed_wave:
+            features.append(f"+wavefrontsize{self.wave}")
+        return (*features, *(f"{'+' if on else '-'}{name}" for name, on in self.pins))
 
     @property
     def order(self) -> tuple[str, int, bool, str, int]:

@@ -1,0 +1,43 @@
+"""What differs between LLVM versions. Other code reads these fields and compares no numbers."""
+
+from typing import NamedTuple
+
+
+class LLVMVersion(NamedTuple):
+    major: int
+    code_object_version: int  # clang's default.
+    # The back end crashes on an unused function, which an LTO link at -O0 does not remove.
+    lto_must_optimise: bool
+    # Debian's clang picks ROCm's file for code object version 4 while it compiles for 5.
+    picks_wrong_abi_file: bool
+    # Otherwise clang-linker-wrapper reads an image's symbols itself, and only from bitcode.
+    offload_images_may_be_archives: bool
+    # One attribute, denormal_fpenv, in place of "denormal-fp-math" and "denormal-fp-math-f32".
+    has_denormal_fpenv: bool
+
+
+_19 = LLVMVersion(
+    major=19,
+    code_object_version=5,
+    lto_must_optimise=True,
+    picks_wrong_abi_file=True,
+    offload_images_may_be_archives=False,
+    has_denormal_fpenv=False,
+)
+_20 = _19._replace(
+    major=20,
+    lto_must_optimise=False,
+    picks_wrong_abi_file=False,
+    offload_images_may_be_archives=True,
+)
+_21 = _20._replace(major=21, code_object_version=6)
+_22 = _21._replace(major=22)
+_23 = _22._replace(major=23, has_denormal_fpenv=True)
+
+LLVM_VERSIONS = {version.major: version for version in (_19, _20, _21, _22, _23)}
+OLDEST_LLVM, NEWEST_LLVM = min(LLVM_VERSIONS), max(LLVM_VERSIONS)
+
+
+def llvm_version(major: int) -> LLVMVersion:
+    """A variant that a later devlibs built may name a newer LLVM, which gets the nearest row."""
+    return LLVM_VERSIONS[min(max(major, OLDEST_LLVM), NEWEST_LLVM)]
