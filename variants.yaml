@@ -1,5 +1,6 @@
 # The matrix: each target ID, and the wave sizes to build it in.
 format: 1
+name: devlibs
 targets:
   gfx9-generic: [64]
   gfx900: [64]

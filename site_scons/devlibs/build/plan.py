@@ -9,6 +9,7 @@ from pathlib import Path
 from devlibs import selection
 from devlibs.config import project as projects
 from devlibs.config import rocm
+from devlibs.config.overlay import Overlay
 from devlibs.config.project import Project
 from devlibs.errors import ConfigError, TargetError, ToolError, some
 from devlibs.files import digest
@@ -71,8 +72,10 @@ def plan(request: Request, progress: Progress) -> Plan:
     toolchain = request.toolchain.checked()
     config = request.config or projects.bundled_config()
     if request.from_rocm:
-        project = projects.load(config, rocm.libraries(request.from_rocm))
-        project = project if request.config else replace(project, variants=preset("default"))
+        keys, libraries = projects.read(config, Overlay()), rocm.libraries(request.from_rocm)
+        project = projects.of(keys, config.parent, libraries, Overlay(), rocm.NAME)
+        if not request.config:
+            project = replace(project, name=rocm.NAME, version=None, variants=preset("default"))
     else:
         project = projects.load(config)
     variants = preset(request.preset) if request.preset else project.variants

@@ -68,15 +68,16 @@ def answers_for(variant: Variant, controls: dict[str, Control], project: Project
 
 
 def sources_of(library: Library, plan: Plan) -> list[Source]:
-    views: dict[tuple[str, tuple[Override, ...]], list[Variant]] = {}
+    views: dict[tuple[str, tuple[Override, ...], tuple[str, ...]], list[Variant]] = {}
     for variant in plan.variants:
         overrides = tuple(dict.fromkeys(matching(library.overrides, variant)))
-        views.setdefault((variant.triple, overrides), []).append(variant)
+        own = tuple(next(iter(matching(library.flags, variant)), ()))
+        views.setdefault((variant.triple, overrides, own), []).append(variant)
     sources: dict[str, Source] = {}
-    for (triple, overrides), variants in views.items():
+    for (triple, overrides, own), variants in views.items():
         common = _flags(library, overrides, plan.project)
         for path, is_override in _files(library, overrides).items():
-            flags = (*common, *library.file_flags.get(path, ()))
+            flags = (*common, *own, *library.file_flags.get(path, ()))
             source = Source(path, triple, flags, [], is_override)
             sources.setdefault(source.label, source).variants.extend(variants)
     return [sources[label] for label in sorted(sources)]
@@ -118,7 +119,6 @@ def _flags(library: Library, overrides: tuple[Override, ...], project: Project) 
         *_DEFAULT_FLAGS,
         *include,
         *_remaps(library, overrides),
-        *library.flags,
     ]
 
 

@@ -20,7 +20,7 @@ _BLANK_REST = re.compile(r"[ \t]*[#\r\n\0]")
 
 @dataclass
 class _Document:
-    path: Path
+    name: str
     values_read: int = 0
 
 
@@ -38,7 +38,8 @@ class Value:
 
     @property
     def place(self) -> str:
-        return f"{self._document.path}:{self._node.start_mark.line + 1}"
+        mark = self._node.start_mark
+        return f"{self._document.name}:{mark.line + 1}" if mark else self._document.name
 
     def error(self, cause: str) -> ConfigError:
         return ConfigError(f"{self.place}: {cause}")
@@ -139,7 +140,15 @@ def load(path: Path) -> Value:
         raise ConfigError(f"{path}:1: its brackets nest too deeply") from None
     if root is None:
         raise ConfigError(f"{path}:1: the file is empty")
-    return Value(_Document(path), root)
+    return Value(_Document(str(path)), root)
+
+
+def of(data: object, place: str) -> Value:
+    """Python's own dictionaries, lists and scalars, as if they had been read from a file."""
+    try:
+        return Value(_Document(place), yaml.SafeDumper(None, sort_keys=False).represent_data(data))  # type: ignore[arg-type]
+    except yaml.representer.RepresenterError as error:
+        raise ConfigError(f"{place}: cannot use {error.args[-1]!r} as a value") from None
 
 
 def _cause(error: yaml.MarkedYAMLError) -> str:

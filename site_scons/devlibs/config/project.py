@@ -1,8 +1,10 @@
 """variants.yaml, and the libraries beside it."""
 
+import glob
+import os
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
@@ -11,12 +13,13 @@ from devlibs import selection
 from devlibs.config import document, fields, library
 from devlibs.config.document import Value
 from devlibs.config.fields import BOOLEAN, TEXT, Field, integer, list_of, located, mapping, record
-from devlibs.config.library import Library
+from devlibs.config.library import Declaration, Library
+from devlibs.config.overlay import Overlay
 from devlibs.config.selectors import Control, controls_field
 from devlibs.errors import ConfigError, suggestion
+from devlibs.files import digest
 from devlibs.llvm.engine import Tuning
 from devlibs.llvm.pipeline import POINTS, FileFunction, Pipeline, parse_extension
-from devlibs.llvm.stamp import MAX_CPU_LENGTH
 from devlibs.targets import PROCESSORS, Processor, Variant, parse_target_id, parse_wave
 from devlibs.targets.controls import Options
 from devlibs.targets.features import PINS
@@ -24,16 +27,21 @@ from devlibs.targets.processors import isa_version_of
 
 NAME = "variants.yaml"
 MAX_VARIANTS = 1024
+_MAX_CPU_LENGTH = 24
+_MAX_NAME_LENGTH = 48
 
 
 @dataclass(frozen=True)
 class Project:
+    name: str  # of the set
+    version: str | None
     variants: list[Variant]
     libraries: list[Library]  # in link order: each before those that it needs
     processors: Mapping[str, Processor]
     controls: dict[str, Control] = field(default_factory=dict)
     options: Options = Options()  # noqa: RUF009
     pipeline: Pipeline = field(default_factory=Pipeline)
+    overlay: Overlay = field(default_factory=Overlay)  # through which every source is read
 
 
 def bundled_config() -> Path:
@@ -57,6 +65,25 @@ def _waves(value: Value) -> list[int] | None:
         )
 
 
+def _matching(pattern: str, wording: str, **schema: Any) -> Field[str]:
+    def read(value: Value) -> str:
+        if not re.fullmatch(pattern, value.text()):
+            raise value.error(f"expected {wording}, found {value.text()!r}")
+        return value.text()
+
+    return Field(read, {"type": "string", "pattern": f"^{pattern}$"} | schema)
+
+
+# Both go into the names of folders and packages.
+_SET_NAME = _matching(
+    rf"(?=.{{1,{_MAX_NAME_LENGTH}}}$)[a-z0-9]+([-_][a-z0-9]+)*",
+    f"up to {_MAX_NAME_LENGTH} lower-case letters and digits, joined by - or _",
+)
+_VERSION = _matching(
+    r"[0-9]([A-Za-z0-9.+~-]{0,62}[A-Za-z0-9])?",
+    "a version such as 1.2.0",
+    type=["string", "number"],
+)
 _WAVE = {"enum": [32, 64, "32", "64", "wave32", "wave64", "all"]}
 _WAVES = Field(_waves, list_of(Field(_waves, _WAVE)).schema)
 _PROCESSOR_NAME = fields.scalar(lambda text: parse_target_id(text)[0])
@@ -88,6 +115,8 @@ def definition(processors: Mapping[str, Processor]) -> Field[dict[str, Any]]:
     return record(
         {
             "format": fields.FORMAT_NUMBER,
+            "name": _SET_NAME.described("The set's name. Default: from its libraries' names."),
+            "version": _VERSION.described("The set's version, which packages take."),
             "targets": located(mapping(target, located(_WAVES))).described(
                 "Each target ID, and the wave sizes to build it in."
             ),
@@ -100,9 +129,32 @@ def definition(processors: Mapping[str, Processor]) -> Field[dict[str, Any]]:
     )
 
 
-def load(path: Path, libraries: Collection[Library] | None = None) -> Project:
-    """Read a project, with the libraries in libs/ beside the file unless others are given."""
-    root = document.load(path)
+def load(path: Path, overlay: Overlay = Overlay()) -> Project:  # noqa: B008
+    """Read a project, with the libraries in libs/ beside the file."""
+    return of(read(path, overlay), path.parent, declared_in(path.parent, overlay), overlay)
+
+
+def read(path: Path, overlay: Overlay) -> Value:
+    return document.load(Path(overlay.locate(str(path))))
+
+
+def declared_in(folder: Path, overlay: Overlay) -> list[Declaration]:
+    """The libraries in a project's libs/."""
+    paths = [folder / name for name in overlay.matches(folder, f"libs/*/{library.NAME}")]
+    for misnamed in (folder / name for name in overlay.matches(folder, "libs/*/library.yml")):
+        if misnamed.with_name(library.NAME) not in paths:
+            raise ConfigError(f"{misnamed} would be ignored; name it {library.NAME}")
+    return [Declaration(path.parent.name, path.parent, read(path, overlay)) for path in paths]
+
+
+def of(
+    root: Value,
+    folder: Path,
+    declared: Collection[Declaration | Library],
+    overlay: Overlay,
+    default_name: str | None = None,
+) -> Project:
+    """`root` holds the keys of variants.yaml, whose paths are relative to the folder."""
     processors = dict(PROCESSORS)
     for key, value in root.entries():
         if key.text() == "processors":
@@ -111,21 +163,60 @@ def load(path: Path, libraries: Collection[Library] | None = None) -> Project:
             )
             processors |= {processor.name: processor for processor in described}
     given = definition(processors).read(root)
-    if libraries is None:
-        libraries = _libraries_in(path.parent / "libs", processors.values())
+    if not declared:
+        raise ConfigError(f"found no library: nothing matches {folder}/libs/*/{library.NAME}")
+    libraries = [
+        _licensed(library.load(each, processors.values(), overlay), folder, overlay)
+        if isinstance(each, Declaration)
+        else each
+        for each in declared
+    ]
+    name = given.get("name") or default_name or _name_from(libraries)
     return Project(
+        name,
+        given.get("version"),
         _matrix(*given["targets"]),
-        _link_order(libraries),
+        _link_order([_within_set(each, name) for each in libraries]),
         processors,
         given.get("controls", {}),
         Options(**given["options"][0]) if "options" in given else Options(),
-        _pipeline(given.get("pipeline", {}), path.parent),
+        _pipeline(given.get("pipeline", {}), folder, overlay),
+        overlay,
     )
+
+
+def _name_from(libraries: Collection[Library]) -> str:
+    names = " ".join(sorted(each.name for each in libraries))
+    name = "-".join(re.findall(r"[a-z0-9]+", names.lower()))
+    if 0 < len(name) <= _MAX_NAME_LENGTH:
+        return name
+    return f"{name[: _MAX_NAME_LENGTH - 9].rstrip('-') or 'set'}-{digest(names)[:8]}"
+
+
+def _licensed(own: Library, project: Path, overlay: Overlay) -> Library:
+    """A library that names no licence has the one in its folder, or else the project's."""
+    above = glob.escape(os.path.relpath(os.path.realpath(project), own.folder))
+    near = own.licenses or library.licenses_near(own.folder, ".", above, overlay=overlay)
+    return replace(own, licenses=near)
+
+
+def _within_set(own: Library, name: str) -> Library:
+    """SET/LIBRARY with this set's own name is one of the project's libraries."""
+    needs, borrowed = dict(own.needs), {}
+    for spelled, place in own.borrowed.items():
+        owner, _, needed = spelled.partition("/")
+        if not re.fullmatch(r"[\w-]+/\w[\w.+-]*", spelled, re.ASCII):
+            raise ConfigError(f"{place}: expected LIBRARY or SET/LIBRARY, found {spelled!r}")
+        if owner == name:
+            needs[needed] = place
+        else:
+            borrowed[spelled] = place
+    return replace(own, needs=needs, borrowed=borrowed)
 
 
 def _described(name: str, key: Value, like: Processor, **given: Any) -> Processor:
     name = name.lower()
-    if not re.fullmatch(rf"(?=gfx|sm_)[a-z0-9_-]{{4,{MAX_CPU_LENGTH}}}", name):
+    if not re.fullmatch(rf"(?=gfx|sm_)[a-z0-9_-]{{4,{_MAX_CPU_LENGTH}}}", name):
         raise key.error(f"{name!r} is not a processor's name, such as gfx1310 or sm_130")
     for feature, value in given.get("features", ()):
         if feature not in PINS:
@@ -153,33 +244,26 @@ def _matrix(targets: dict[Any, tuple[list[int] | None, Value]], place: Value) ->
     return sorted(variants, key=lambda variant: variant.order)
 
 
-def _pipeline(given: dict[str, Any], folder: Path) -> Pipeline:
+def _pipeline(given: dict[str, Any], folder: Path, overlay: Overlay) -> Pipeline:
     extensions = {}
     for point in filter(given.__contains__, POINTS):
-        extensions[point] = [_beside(folder, *entry) for entry in given[point]]
+        extensions[point] = [_beside(folder, overlay, *entry) for entry in given[point]]
     return Pipeline(Tuning(**{k: v for k, v in given.items() if k not in POINTS}), extensions)
 
 
-def _beside(folder: Path, extension: Any, value: Value) -> Any:
+def _beside(folder: Path, overlay: Overlay, extension: Any, value: Value) -> Any:
     if not isinstance(extension, FileFunction):
         return extension
-    if not (folder / extension.path).is_file():
+    if not overlay.is_file(path := str((folder / extension.path).absolute())):
         raise value.error(f"{extension.path} is not a file in {folder}")
-    return FileFunction(str((folder / extension.path).absolute()), extension.name)
-
-
-def _libraries_in(folder: Path, processors: Collection[Processor]) -> list[Library]:
-    for misnamed in folder.glob("*/library.yml"):
-        if not misnamed.with_name(library.NAME).exists():
-            raise ConfigError(f"{misnamed} would be ignored; name it {library.NAME}")
-    if paths := sorted(folder.glob(f"[!.]*/{library.NAME}")):
-        return [library.load(path, processors) for path in paths]
-    raise ConfigError(f"found no library: nothing matches {folder}/*/{library.NAME}")
+    return FileFunction(overlay.locate(path), extension.name)
 
 
 def _link_order(libraries: Collection[Library]) -> list[Library]:
     by_name = {each.name: each for each in sorted(libraries, key=lambda each: each.name)}
     for each in libraries:
+        if by_name[each.name] is not each:
+            raise ConfigError(f"two libraries are called {each.name}; rename one")
         for name, place in each.needs.items():
             if name not in by_name:
                 raise ConfigError(f"{place}: there is no library {name}{suggestion(name, by_name)}")

@@ -6,6 +6,7 @@ from pathlib import Path
 from devlibs.config.library import Library, licenses_near
 from devlibs.errors import ConfigError
 
+NAME = "rocm"  # of the set
 # Where the bitcode sits under a ROCm prefix, in releases old and new.
 _PLACES = (
     ".",

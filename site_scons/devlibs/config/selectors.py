@@ -55,6 +55,16 @@ def selector_field(processors: Collection[Processor]) -> Field[Selector]:
     return fields.scalar(parse)
 
 
+def by_selector(item: Field[_T], processors: Collection[Processor]) -> Field[dict[Selector, _T]]:
+    """One value for every variant, or a mapping from selectors to values."""
+    several = fields.mapping(selector_field(processors), item)
+
+    def read(value: Value) -> dict[Selector, _T]:
+        return several.read(value) if value.is_mapping else {Selector(): item.read(value)}
+
+    return Field(read, {"anyOf": [item.schema, several.schema]})
+
+
 class Control(NamedTuple):
     """A constant of the project's own, fixed in each variant."""
 
@@ -68,19 +78,11 @@ def controls_field(processors: Collection[Processor]) -> Field[dict[str, Control
         lambda value: int((fields.BOOLEAN if fields.is_boolean(value) else whole).read(value)),
         {"type": ["integer", "boolean"]},
     )
-    by_variant = fields.mapping(selector_field(processors), number)
-
-    def read(value: Value) -> Control:
-        values = by_variant.read(value) if value.is_mapping else {Selector(): number.read(value)}
-        return Control(values, value.place)
-
-    named = fields.mapping(
-        Field(_control_name, {}), Field(read, {"anyOf": [number.schema, by_variant.schema]})
-    )
+    named = fields.mapping(Field(_control_name, {}), by_selector(number, processors))
 
     def read_all(value: Value) -> dict[str, Control]:
         places = {key.text(): key.place for key, _ in value.entries()}
-        return {name: c._replace(place=places[name]) for name, c in named.read(value).items()}
+        return {name: Control(values, places[name]) for name, values in named.read(value).items()}
 
     return Field(read_all, named.schema).described(
         "Constants that each variant fixes: one value, or values by selector."
