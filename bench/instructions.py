@@ -12,6 +12,7 @@ import argparse
 import re
 import sys
 import tempfile
+from collections import deque
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -34,7 +35,7 @@ C_TYPES = {
 }
 MATH = ("sqrt", "rsqrt", "exp", "exp2", "log", "log2", "sin", "cos", "tanh")
 SHOWN = ("reduce_add_i32", "scan_add_i32", "exscan_add_i32", "reduce_max_f32", "scan_add_f64")
-# As multiples of ockl's count.
+# For the instructions that a whole wave runs, as multiples of ockl's count.
 FULL_LIMIT, ANY_MASK_LIMIT = 1, 2
 
 _KERNEL = """__attribute__((amdgpu_kernel)) void {name}(__attribute__((address_space(1))) {T} *p) {{
@@ -61,9 +62,17 @@ class Cost(NamedTuple):
     instructions: int
     vgprs: int
     sgprs: int
+    full_wave_path: int  # How many of the instructions a whole wave runs in a reduce or scan
 
     def __str__(self) -> str:
-        return f"{self.instructions} ({self.vgprs}v {self.sgprs}s)"
+        path = "" if self.full_wave_path == self.instructions else f"{self.full_wave_path} of "
+        return f"{path}{self.instructions} ({self.vgprs}v {self.sgprs}s)"
+
+    def less(self, copying: "Cost") -> "Cost":
+        return self._replace(
+            instructions=self.instructions - copying.instructions,
+            full_wave_path=self.full_wave_path - copying.instructions,
+        )
 
 
 class Comparison(NamedTuple):
@@ -74,7 +83,7 @@ class Comparison(NamedTuple):
     @property
     def ratios(self) -> tuple[float, float]:
         theirs = self.ockl.instructions
-        return self.full.instructions / theirs, self.any_mask.instructions / theirs
+        return self.full.instructions / theirs, self.any_mask.full_wave_path / theirs
 
     @property
     def is_within_limits(self) -> bool:
@@ -106,19 +115,39 @@ def costs(
         raise DevlibsError("a function was not inlined, so its instructions would go uncounted")
     bodies = (piece.split("\n", 1) for piece in assembly.split("-- Begin function k_")[1:])
     whole = {name: _cost_of(body) for name, body in bodies}
-    return {
-        name: whole[name]._replace(
-            instructions=whole[name].instructions - whole[call.type].instructions
-        )
-        for name, call in calls.items()
-    }
+    return {name: whole[name].less(whole[call.type]) for name, call in calls.items()}
 
 
 def _cost_of(assembly: str) -> Cost:
     vgprs, sgprs = (
         int(re.findall(rf"^; (?:Total)?Num{kind}gprs: (\d+)$", assembly, re.M)[0]) for kind in "VS"
     )
-    return Cost(len(re.findall(r"^\t[a-z]", assembly, re.M)), vgprs, sgprs)
+    count = len(re.findall(r"^\t[a-z]", assembly, re.M))
+    return Cost(count, vgprs, sgprs, _path_through_dpp(assembly) or count)
+
+
+def _path_through_dpp(assembly: str) -> int | None:
+    """The length of the shortest way through a kernel that takes the whole-wave (DPP) steps."""
+    code: list[list[str]] = []
+    labels = {}
+    for label, instruction in re.findall(r"^(?:(\.LBB\w+):|\t([a-z].*))", assembly, re.M):
+        if label:
+            labels[label] = len(code)
+        else:
+            code.append(instruction.split())
+    queue, seen = deque([(0, False, 1)]), set()
+    while queue:
+        place, has_dpp, length = queue.popleft()
+        if (place, has_dpp) in seen:
+            continue
+        seen.add((place, has_dpp))
+        opcode, *operands = code[place]
+        if opcode == "s_endpgm" and has_dpp:
+            return length
+        following = [] if opcode in ("s_branch", "s_endpgm") else [place + 1]
+        following += [labels[operands[0]]] if "branch" in opcode else []
+        queue += [(each, has_dpp or "_dpp" in opcode, length + 1) for each in following]
+    return None
 
 
 def compare_folds(ours: Multilib, rocm: Multilib, cpu: str, wave: int) -> dict[str, Comparison]:
@@ -142,7 +171,8 @@ def _math_rows(ours: Multilib, rocm: Multilib) -> Iterator[list[object]]:
 
 
 def _summary_row(variant: str, folds: Mapping[str, Comparison]) -> list[object]:
-    totals = [sum(c.instructions for c in side) for side in zip(*folds.values(), strict=True)]
+    totals = [sum(c.full_wave_path for c in side) for side in zip(*folds.values(), strict=True)]
+    totals.append(sum(comparison.any_mask.instructions for comparison in folds.values()))
     worst = [f"{max(side):.2f}" for side in zip(*(c.ratios for c in folds.values()), strict=True)]
     return [variant, len(folds), *totals, *worst]
 
@@ -156,7 +186,8 @@ def report(ours: Multilib, rocm: Multilib, every: bool) -> list[str]:
     compared = {f"{cpu} wave{n}": compare_folds(ours, rocm, cpu, n) for cpu, n in VARIANTS}
     _print_table(
         (_summary_row(variant, folds) for variant, folds in compared.items()),
-        *("variant", "functions", "ockl", "`_full`", "any mask", "worst `_full`", "worst any mask"),
+        *("variant", "functions", "ockl", "`_full`", "any mask, full wave", "any mask, all code"),
+        *("worst `_full`", "worst any mask"),
     )
     names = dict(ockl_folds()) if every else SHOWN
     _print_table(

@@ -49,6 +49,7 @@ def device_fixture(name, targets, build=None):
 
 
 device = device_fixture("device", IMPLEMENTATIONS + UNOPTIMISED)
+optimised_device = device_fixture("optimised_device", IMPLEMENTATIONS)
 group_device = device_fixture(
     "group_device", [*GROUP_IMPLEMENTATIONS, Target("gfx803", 64, 0), Target("sm_90", 32, 0)]
 )

@@ -4,40 +4,7 @@ import numpy as np
 import pytest
 
 from .reference import TYPES, assert_folds, fold_inputs, folds, operations, random_bits
-
-each_type = pytest.mark.parametrize("name", TYPES)
-each_suffix = pytest.mark.parametrize("suffix", ["", "_full"], ids=["any", "full"])
-
-
-def lane_masks(random, wave, suffix=""):
-    """Whole waves; for plain names also each single lane, row patterns and sparse sets."""
-    whole = np.ones((24, wave), bool)
-    if suffix:
-        return whole
-    lane = np.arange(wave)
-    patterns = [lane & bit == side for bit in (1, 2, 4, 8, 16, wave // 2) for side in (0, bit)]
-    row_ends_missing = [lane % 16 != 15, lane % 16 != 0]
-    sparse = random.random((24, wave)) < np.linspace(0.05, 0.95, 24)[:, None]
-    masks = np.vstack([whole[:4], np.eye(wave, dtype=bool), patterns, row_ends_missing, sparse])
-    return masks[masks.any(axis=1)]
-
-
-def run(device, kernel, dtype, row, active, *inputs):
-    """The kernel's results, having checked that inactive lanes wrote nothing."""
-    out = np.zeros((*active.shape, *row), dtype)
-    groups, lanes = active.shape
-    device.run("wave", kernel, out, active.astype(np.int8), *inputs, groups=groups, size=lanes)
-    assert not out[~active].any()
-    return out
-
-
-def as_mask(flags):
-    return (flags.astype(np.uint64) << np.arange(flags.shape[-1], dtype=np.uint64)).sum(axis=-1)
-
-
-def assert_same_bits(results, expected, active):
-    unsigned = f"u{results.itemsize}"
-    np.testing.assert_array_equal(results[active].view(unsigned), expected[active].view(unsigned))
+from .waves import as_mask, assert_same_bits, each_suffix, each_type, lane_masks, run, shuffled
 
 
 def test_lanes_and_votes(device, random):
@@ -88,16 +55,9 @@ def test_shuffles(device, random, name, suffix):
     active = np.vstack([masks, np.ones((len(uniform), wave), bool)])
     operand = np.vstack([random.integers(0, wave + 8, masks.shape), np.tile(uniform, (wave, 1)).T])
     values = random_bits(random, TYPES[name], active.shape)
-
-    lane = np.arange(wave)
-    source = np.stack([operand % wave, lane - operand, lane + operand, lane ^ operand], axis=-1)
-    group = np.arange(len(active))[:, None, None]
-    readable = (source >= 0) & (source < wave) & active[group, source % wave]
-    expected = values[group, np.where(readable, source, lane[:, None])]
-
     kernel = f"shuffles_{name}{suffix}"
     results = run(device, kernel, TYPES[name], [4], active, values, operand.astype(np.uint32))
-    assert_same_bits(results, expected, active)
+    assert_same_bits(results, shuffled(values, operand, active), active)
 
 
 def run_folds(device, name, suffix, active, values):
@@ -146,12 +106,6 @@ def test_each_side_of_a_branch_has_its_own_scan(device, random):
     )
     expected = np.where(side, (values * side).cumsum(axis=1), -(values * ~side).cumsum(axis=1))
     np.testing.assert_array_equal(out, expected)
-
-
-def test_sums_of_a_constant_count_the_active_lanes(device, random):
-    active = lane_masks(random, device.wave)
-    expected = folds(np.ones(active.shape, np.int32), active, np.add, 0)
-    assert_same_bits(run(device, "ones", np.int32, [3], active), expected, active)
 
 
 def test_a_sum_in_a_loop_sees_only_the_lanes_still_in_it(device, random):

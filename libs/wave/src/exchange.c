@@ -11,9 +11,8 @@ INLINE dl_u32 lane_above(dl_u32 delta) {
 INLINE dl_u32 lane_across(dl_u32 mask) { return lane_id() ^ (mask < wave_size() ? mask : 0); }
 
 INLINE words shuffle_active(_Bool wide, words value, dl_u32 source) {
-  dl_u64 active = active_lanes();
-  _Bool present = (wave_size() == 32 ? (dl_u32)active >> source : active >> source) & 1;
-  return shuffle(wide, value, present ? source : lane_id(), active, 0);
+  lane_mask active = active_lanes();
+  return shuffle(wide, value, has_lane(active, source) ? source : lane_id(), active, 0);
 }
 
 #define DEFINE_SHUFFLE(name, T, source)                                                        \

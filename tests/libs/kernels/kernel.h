@@ -9,6 +9,12 @@
 
 #define GLOBAL __attribute__((address_space(1)))
 
+// Gives each work-item one row of `out`; those not `active` stay away.
+#define ROW(width)                 \
+  dl_u64 item = dl_global_id(0);   \
+  if (!active[item]) return;       \
+  out += item * (width)
+
 // The operations of each type, in the order of reference.operations().
 #define OPERATIONS_f32(X) DL_ARITHMETIC(X, f32)
 #define OPERATIONS_f64(X) DL_ARITHMETIC(X, f64)

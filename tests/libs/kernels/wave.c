@@ -1,12 +1,7 @@
-// Calls every wave function. Each work-item has one row of `out`; those not `active` stay away.
+// Calls every wave function.
 #include <devlibs/wave.h>
 
 #include "kernel.h"
-
-#define ROW(width)                 \
-  dl_u64 item = dl_global_id(0);   \
-  if (!active[item]) return;       \
-  out += item * (width)
 
 KERNEL votes(GLOBAL dl_u64 *out, GLOBAL char *active, GLOBAL int *predicate) {
   ROW(6);
@@ -26,14 +21,6 @@ KERNEL both_sides(GLOBAL int *out, GLOBAL char *side, GLOBAL int *in) {
     out[item] = dl_wave_scan_add_i32(value);
   else
     out[item] = -dl_wave_scan_add_i32(value);
-}
-
-// Constant arguments, which an optimiser must not take for the same in the inactive lanes.
-KERNEL ones(GLOBAL int *out, GLOBAL char *active) {
-  ROW(3);
-  *out++ = dl_wave_reduce_add_i32(1);
-  *out++ = dl_wave_scan_add_i32(1);
-  *out++ = dl_wave_exscan_add_i32(1);
 }
 
 // The argument never changes but the lanes do, so the call must stay in the loop.

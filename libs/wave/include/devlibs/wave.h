@@ -4,6 +4,8 @@
 /// active lanes. A name that ends in `_full` is faster and needs every lane of the wave to be
 /// active: not under a divergent branch, and not in a workgroup's last, partly filled wave.
 ///
+/// No function switches an inactive lane on, so none can disturb that lane's variables.
+///
 /// NVIDIA hardware may run lanes that took the same path at different times. A plain name then
 /// sees each such group as its own set of active lanes; a `_full` name waits for all 32.
 ///
@@ -56,7 +58,8 @@ DL_EACH_TYPE(DL_DECLARE)
 /// lane is inactive or outside the wave, the result is this lane's own `value`.
 ///
 /// Shuffles reach the whole of a wave64. On gfx10 that takes one step for each distinct lane read
-/// from the other half, and on gfx6 and gfx7 one for each distinct lane read.
+/// from the other half, as it may on gfx11 where some lanes are inactive. On gfx6 and gfx7 it takes
+/// one step for each distinct lane read.
 #define DL_DECLARE(T)                                                      \
   DL_API dl_##T dl_wave_shuffle_##T(dl_##T value, dl_u32 lane);            \
   DL_API dl_##T dl_wave_shuffle_up_##T(dl_##T value, dl_u32 delta);        \
@@ -80,8 +83,9 @@ DL_EACH_TYPE(DL_DECLARE)
 /// | `or`, `xor` | integers | 0 |
 ///
 /// So the 32-bit signed sum is `dl_wave_reduce_add_i32`. Integer sums wrap. Floating-point sums are
-/// taken in an order that depends on the processor, and the sign of a zero result is unspecified.
-/// `min` and `max` skip quiet NaNs; given nothing else, they return a NaN or the identity.
+/// taken in an order that depends on the processor and on the active lanes, and the sign of a zero
+/// result is unspecified. `min` and `max` skip quiet NaNs; given nothing else, they return a NaN or
+/// the identity.
 
 /// `OP` over the `value` of every active lane. Each gets the same result.
 #define DL_DECLARE(OP, T)                                \

@@ -27,26 +27,17 @@ INLINE words shuffle_serially(_Bool wide, words value, dl_u32 source, dl_u64 pen
   return result;
 }
 
-INLINE words bpermute(_Bool wide, words value, dl_u32 source) {
-  return PER_WORD(wide, ds_bpermute(source * 4, value[WORD]));
-}
-
-// Reads the lane of the other half that has the place of `source` in this one.
-INLINE words bpermute_other_half(_Bool wide, words value, dl_u32 source, _Bool full) {
-  if (full) return bpermute(wide, PER_WORD(wide, permlane64(value[WORD])), source);
-  // The value passes through a third lane, which may be inactive.
-  words swapped = PER_WORD(wide, permlane64(set_inactive(value[WORD], 0)));
-  words read = bpermute(wide, swapped, set_inactive(source, 0));
-  return PER_WORD(wide, strict_wwm(read[WORD]));
-}
-
 // `source` is one of the `active` lanes. `full` is a constant that promises a whole wave.
-INLINE words shuffle(_Bool wide, words value, dl_u32 source, dl_u64 active, _Bool full) {
+INLINE words shuffle(_Bool wide, words value, dl_u32 source, lane_mask active, _Bool full) {
   if (__dl_bpermute_reach == 0) return shuffle_serially(wide, value, source, active, value);
-  words near = bpermute(wide, value, source);
+  words near = read_lane(wide, value, source, active);
   if (wave_size() <= (dl_u32)__dl_bpermute_reach) return near;
   _Bool crosses = (source ^ lane_id()) & 32;
   if (!__dl_has_permlane64) return shuffle_serially(wide, value, source, ballot(crosses), near);
-  words far = bpermute_other_half(wide, value, source, full);
-  return crosses ? far : near;
+  // A value from the other half passes through the lane of this half that faces its source.
+  dl_u32 relay = source ^ 32;
+  words far = read_lane(wide, PER_WORD(wide, permlane64(value[WORD])), relay, active);
+  words read = crosses ? far : near;
+  if (full || __builtin_expect(active == all_lanes(), 1)) return read;
+  return shuffle_serially(wide, value, source, ballot(crosses && !has_lane(active, relay)), read);
 }

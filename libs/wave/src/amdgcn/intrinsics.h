@@ -16,8 +16,3 @@ dl_u32 permlanex16(dl_u32 old, dl_u32, dl_u32 select_low, dl_u32 select_high,
                    _Bool fetch_inactive, _Bool bound_control) __asm("llvm.amdgcn.permlanex16.i32");
 dl_u32 update_dpp(dl_u32 old, dl_u32, dl_u32 control, dl_u32 row_mask, dl_u32 bank_mask,
                   _Bool bound_control) __asm("llvm.amdgcn.update.dpp.i32");
-
-// Everything computed between these two runs with every lane switched on. It must be straight-line
-// code, and each of its per-lane inputs must come through `set_inactive`.
-dl_u32 set_inactive(dl_u32, dl_u32 in_inactive_lanes) __asm("llvm.amdgcn.set.inactive.i32");
-dl_u32 strict_wwm(dl_u32) __asm("llvm.amdgcn.strict.wwm.i32");

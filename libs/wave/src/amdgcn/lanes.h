@@ -4,6 +4,8 @@
 
 #include "intrinsics.h"
 
+typedef dl_u64 lane_mask;
+
 INLINE dl_u32 wave_size(void) { return __builtin_amdgcn_wavefrontsize(); }
 
 INLINE dl_u64 ballot(_Bool predicate) {
@@ -26,4 +28,16 @@ INLINE words broadcast(_Bool wide, words value, dl_u32 lane) {
 
 INLINE words broadcast_first(_Bool wide, words value) {
   return PER_WORD(wide, __builtin_amdgcn_readfirstlane(value[WORD]));
+}
+
+INLINE _Bool has_lane(lane_mask mask, dl_u32 lane) {
+  return (wave_size() == 32 ? (dl_u32)mask >> lane : mask >> lane) & 1;
+}
+
+// The result means nothing unless `source` is active and within ds_bpermute's reach. For one beyond
+// it the hardware stays in this half of the wave, but the readlane that LLVM makes of a uniform
+// `source` does not.
+INLINE words read_lane(_Bool wide, words value, dl_u32 source, lane_mask active) {
+  (void)active;
+  return PER_WORD(wide, ds_bpermute(source * 4, value[WORD]));
 }

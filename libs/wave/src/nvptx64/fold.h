@@ -1,6 +1,6 @@
 // Reductions and scans on NVIDIA.
 #pragma once
-#include "lanes.h"
+#include "../lane_list.h"
 #include "redux.h"
 
 INLINE words reduce_wave(operation op, words value) {
@@ -28,24 +28,13 @@ INLINE words fold_full(fold_kind kind, operation op, words value) {
   return op.remove ? op.remove(scanned, value) : shift_up(op, scanned, 1);
 }
 
-INLINE dl_u32 highest_lane(dl_u32 mask) { return 31 - __builtin_clz(mask); }
-
-// Inactive lanes cannot be borrowed here. The active ones form a list, each pointing at the one
-// below, and every step doubles how far the pointers reach.
 INLINE words fold_sparse(fold_kind kind, operation op, words value, dl_u32 active) {
-  dl_u32 rank = count_below(active), count = __builtin_popcount(active);
-  dl_u32 previous = rank ? highest_lane(lanes_below(active)) : lane_id();
-  dl_u32 source = previous;
-#pragma nounroll
-  for (dl_u32 reach = 1; reach < count; reach *= 2) {
-    words below = read_lane(op.wide, value, source, active);
-    value = rank >= reach ? op.combine(below, value) : value;
-    source = to_u32(read_lane(0, from_u32(source), source, active));
-  }
-  if (kind == SCAN) return value;
-  if (kind == REDUCE) return read_lane(op.wide, value, highest_lane(active), active);
-  words below = read_lane(op.wide, value, previous, active);
-  return rank ? below : op.identity;
+  dl_u32 below = lanes_below(active);
+  lane_list list = {count_below(active), below ? highest_lane(below) : lane_id(),
+                    __builtin_popcount(active)};
+  words scanned = scan_list(op, value, list, active);
+  if (kind == REDUCE) return read_lane(op.wide, scanned, highest_lane(active), active);
+  return kind == SCAN ? scanned : exclude_own(op, scanned, value, list, active);
 }
 
 INLINE words fold_active(fold_kind kind, operation op, words value) {
