@@ -98,12 +98,12 @@ def _for_worker(arguments: tuple[object, ...], arrays: dict[int, Array]) -> list
 def _dispatch(
     linked: bytes, launch: Launch, given: list[object]
 ) -> tuple[Report, dict[int, Array]]:
-    from devlibs.simulate.dispatch import dispatch
+    from devlibs.simulate.runtime.dispatch import dispatch
 
     return dispatch(linked, launch, given)
 
 
 def _kernel_names(linked: bytes) -> list[str]:
-    from devlibs.simulate.loading import load
+    from devlibs.simulate.runtime.loading import load
 
     return load(linked).kernel_names

@@ -34,6 +34,10 @@ class Architecture(NamedTuple):
     code_object_versions: tuple[int, ...]
     # The feature, less its number, that says which version of a virtual instruction set to write.
     isa_feature: str | None
+    has_partial_workgroups: bool  # Whether a grid may end in a smaller workgroup.
+    # Whether the kernel sets one denormal mode, for every type, in a register. Otherwise each
+    # function chooses for its own instructions, and only in f32.
+    has_mode_register: bool
 
     outputs: tuple[str, ...]  # What the back end can make; first, the one that the runtime loads.
     kernel_mark: str  # What that output holds for a kernel named {}.
@@ -61,6 +65,8 @@ AMDGPU = Architecture(
     fixed_wave=None,
     code_object_versions=(4, 5, 6),
     isa_feature=None,
+    has_partial_workgroups=True,
+    has_mode_register=True,
     outputs=("hsaco", "object", "asm"),
     kernel_mark="{}.kd",
     runtime_symbols=(),
@@ -84,6 +90,8 @@ NVIDIA = Architecture(
     fixed_wave=32,
     code_object_versions=(),
     isa_feature="ptx",
+    has_partial_workgroups=False,
+    has_mode_register=False,
     outputs=("asm",),
     kernel_mark=".entry {}(",
     runtime_symbols=("vprintf", "malloc", "free", "__assertfail"),

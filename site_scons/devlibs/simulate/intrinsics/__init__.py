@@ -14,11 +14,13 @@ from devlibs.simulate.intrinsics import (  # noqa: F401
     nvidia_system,
     registry,
 )
-from devlibs.simulate.kernel import Kernel
+from devlibs.simulate.reading.kernel import Kernel
+from devlibs.targets import ARCHITECTURES
 
 
 def find(name: str, kernel: Kernel) -> tuple[registry.Model, re.Match[str]]:
-    if name.startswith("llvm.amdgcn." if kernel.is_nvidia else "llvm.nvvm."):
+    others = (each for each in ARCHITECTURES.values() if each is not kernel.architecture)
+    if name.startswith(tuple(each.intrinsic_prefix for each in others)):
         raise kernel.lacks(name)
     found = registry.look_up(name)
     if found is None:

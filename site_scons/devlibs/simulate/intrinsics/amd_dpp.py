@@ -7,7 +7,7 @@ import numpy as np
 from devlibs.simulate.errors import SimulationError
 from devlibs.simulate.intrinsics import lanes
 from devlibs.simulate.intrinsics.registry import Call, intrinsic
-from devlibs.simulate.scope import Scope
+from devlibs.simulate.machine.scope import Scope
 from devlibs.simulate.values import Array, Mask, Value, choose, derived
 from devlibs.targets.features import dpp_feature
 
@@ -49,10 +49,7 @@ def _pattern(control: int) -> tuple[str, Array]:
 
 def _sources(call: Call, scope: Scope, control: int) -> Array:
     name, sources = _pattern(control)
-    feature = dpp_feature(control)
-    if name.startswith("row_share"):
-        feature = "gfx90a-insts" if call.kernel.generation < 10 else "gfx10-insts"
-    call.kernel.require(feature, f"the DPP control {name}")
+    call.kernel.require(dpp_feature(control), f"the DPP control {name}")
     by_lane: Array = sources[scope.batch.lane]
     return by_lane
 

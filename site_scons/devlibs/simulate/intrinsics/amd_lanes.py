@@ -4,13 +4,13 @@ import re
 
 import numpy as np
 
-from devlibs.simulate.arithmetic import comparison
-from devlibs.simulate.code import Role
-from devlibs.simulate.datatypes import scalar_of
 from devlibs.simulate.errors import SimulationError
 from devlibs.simulate.intrinsics import lanes
 from devlibs.simulate.intrinsics.registry import Call, intrinsic
-from devlibs.simulate.scope import Scope
+from devlibs.simulate.machine.code import Role
+from devlibs.simulate.machine.operations import comparison
+from devlibs.simulate.machine.scope import Scope
+from devlibs.simulate.reading.datatypes import scalar_of
 from devlibs.simulate.values import Array, Value, choose, derived
 
 # In the order of LLVM's numbers for them.

@@ -4,7 +4,6 @@ from functools import cache
 
 import numpy as np
 
-from devlibs.simulate.datatypes import scalar_of
 from devlibs.simulate.errors import SimulationError
 from devlibs.simulate.intrinsics.approximations import approximate
 from devlibs.simulate.intrinsics.registry import (
@@ -14,7 +13,8 @@ from devlibs.simulate.intrinsics.registry import (
     intrinsic,
     register,
 )
-from devlibs.simulate.scope import Scope
+from devlibs.simulate.machine.scope import Scope
+from devlibs.simulate.reading.datatypes import scalar_of
 from devlibs.simulate.values import Array, Value, derived, flush_denormals, joined, signed
 
 _NAMES = {"rsq": "rsqrt", "log": "log2", "sin": "sin_turns", "cos": "cos_turns"}

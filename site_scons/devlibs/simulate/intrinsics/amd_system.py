@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from devlibs.simulate import addresses
-from devlibs.simulate.code import Role
-from devlibs.simulate.datatypes import I32, I64
 from devlibs.simulate.errors import SimulationError
 from devlibs.simulate.intrinsics.generic import hint
 from devlibs.simulate.intrinsics.registry import Call, intrinsic
-from devlibs.simulate.scope import Scope
+from devlibs.simulate.machine.code import Role
+from devlibs.simulate.machine.scope import Scope
+from devlibs.simulate.reading import addresses
+from devlibs.simulate.reading.datatypes import I32, I64
 from devlibs.simulate.values import Value, derived
 
 _WORKGROUP_BARRIER = -1
@@ -60,12 +60,12 @@ def _is_in_space(call: Call, scope: Scope, pointer: Value) -> Value:
 
 @intrinsic(r"amdgcn\.s\.barrier", Role.EFFECT, waits=True)
 def _barrier(call: Call, scope: Scope) -> None:
-    scope.batch.barriers.meet(scope)
+    scope.barriers.meet(scope)
 
 
 @intrinsic(r"amdgcn\.s\.barrier\.(signal|wait)", Role.EFFECT, waits=True)
 def _half_of_barrier(call: Call, scope: Scope, which: Value) -> None:
     if which.data[0] != np.array(_WORKGROUP_BARRIER).astype(which.data.dtype):
         raise SimulationError("the simulator models only the workgroup's barrier, which is -1")
-    barriers = scope.batch.barriers
+    barriers = scope.barriers
     (barriers.signal if call.match[1] == "signal" else barriers.wait)(scope)

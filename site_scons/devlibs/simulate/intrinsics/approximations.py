@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from devlibs.simulate.scope import Scope
+from devlibs.simulate.machine.scope import Scope
 from devlibs.simulate.values import Array, Value, derived, flush_denormals, signed
 
 

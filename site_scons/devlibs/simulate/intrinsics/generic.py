@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from devlibs.simulate.code import Role
 from devlibs.simulate.errors import LaneError
 from devlibs.simulate.intrinsics.registry import (
     Call,
@@ -14,8 +13,9 @@ from devlibs.simulate.intrinsics.registry import (
     intrinsic,
     register,
 )
-from devlibs.simulate.memory import Bytes
-from devlibs.simulate.scope import Scope
+from devlibs.simulate.machine.code import Role
+from devlibs.simulate.machine.memory import Bytes
+from devlibs.simulate.machine.scope import Scope
 from devlibs.simulate.values import Value, derived
 
 _EXACT = (
@@ -80,7 +80,7 @@ def _by_length(scope: Scope, length: Value) -> Iterator[tuple[Scope, int]]:
 
 @intrinsic(r"mem(cpy|move)(\.inline)?", Role.EFFECT)
 def _copy(call: Call, scope: Scope, to: Value, source: Value, length: Value, _: Value) -> None:
-    memory = scope.batch.memory
+    memory = scope.memory
     for lanes, size in _by_length(scope, length):
         memory.write(lanes, to, memory.read(lanes, source, size))
 
@@ -88,7 +88,7 @@ def _copy(call: Call, scope: Scope, to: Value, source: Value, length: Value, _: 
 @intrinsic(r"memset(\.inline)?", Role.EFFECT)
 def _fill(call: Call, scope: Scope, to: Value, byte: Value, length: Value, _: Value) -> None:
     for lanes, size in _by_length(scope, length):
-        scope.batch.memory.check(lanes, to, size, "writes")
+        scope.memory.check(lanes, to, size, "writes")
         rows = lanes.pack(byte.data)[:, None].repeat(size, axis=1)
         taint = None if byte.taint is None else lanes.pack(byte.taint)[:, None].repeat(size, axis=1)
-        scope.batch.memory.write(lanes, to, Bytes(rows, taint))
+        scope.memory.write(lanes, to, Bytes(rows, taint))

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from devlibs.simulate.scope import Scope
+from devlibs.simulate.machine.scope import Scope
 from devlibs.simulate.values import Array, Mask, Taint, Value, choose, signed
 
 INACTIVE = "a value read from an inactive lane"

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from devlibs.simulate.code import Role
 from devlibs.simulate.intrinsics import lanes
 from devlibs.simulate.intrinsics.registry import Call, intrinsic
-from devlibs.simulate.scope import Scope
+from devlibs.simulate.machine.code import Role
+from devlibs.simulate.machine.scope import Scope
 from devlibs.simulate.values import Array, Value, choose, derived
 
 _FIRST_WITH_REDUX = 800

@@ -4,7 +4,7 @@ import numpy as np
 
 from devlibs.simulate.intrinsics.approximations import approximate
 from devlibs.simulate.intrinsics.registry import Call, Compiled, calling, intrinsic, register
-from devlibs.simulate.scope import Scope
+from devlibs.simulate.machine.scope import Scope
 from devlibs.simulate.values import Array, Value, derived, flush_denormals, joined
 
 _FTZ = r"(?:\.ftz)?"

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from devlibs.simulate import addresses
-from devlibs.simulate.code import Role
-from devlibs.simulate.datatypes import I32
 from devlibs.simulate.errors import SimulationError
 from devlibs.simulate.intrinsics.generic import hint
 from devlibs.simulate.intrinsics.lanes import lane_bit
 from devlibs.simulate.intrinsics.registry import Call, intrinsic
-from devlibs.simulate.scope import Scope
+from devlibs.simulate.machine.code import Role
+from devlibs.simulate.machine.scope import Scope
+from devlibs.simulate.reading import addresses
+from devlibs.simulate.reading.datatypes import I32
 from devlibs.simulate.values import Value, derived
 
 _REGISTER = r"nvvm\.read\.ptx\.sreg\."
@@ -57,7 +57,7 @@ def _is_in_space(call: Call, scope: Scope, pointer: Value) -> Value:
 def _barrier(call: Call, scope: Scope, number: Value) -> None:
     if scope.pack(number.data).any():
         raise SimulationError("the simulator models only barrier 0")
-    scope.batch.barriers.meet(scope)
+    scope.barriers.meet(scope)
 
 
 @intrinsic(r"nvvm\.barrier\.cta\.red\.(popc|and|or)(\.aligned)?\.all", Role.EFFECT, waits=True)

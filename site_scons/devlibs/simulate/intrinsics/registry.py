@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TypeVar
 
-from devlibs.simulate.code import Role
-from devlibs.simulate.datatypes import Type, scalar_of
-from devlibs.simulate.kernel import Kernel
-from devlibs.simulate.reader import Operand
+from devlibs.simulate.machine.code import Role
+from devlibs.simulate.reading.datatypes import Type, scalar_of
+from devlibs.simulate.reading.kernel import Kernel
+from devlibs.simulate.reading.reader import Operand
 from devlibs.simulate.values import Array, Value, derived
 
 _TYPE_SUFFIXES = r"(?:\.(?:v\d+)?(?:i|f|bf|p)\d+)*"

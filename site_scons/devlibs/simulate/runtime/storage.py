@@ -1,10 +1,11 @@
 """What one launch finds at each address: its arguments, variables and the runtime's data."""
 
-from devlibs.simulate import addresses, packets
-from devlibs.simulate.arguments import Arguments
-from devlibs.simulate.kernel import Kernel
 from devlibs.simulate.launch import Grid
-from devlibs.simulate.memory import Allocation, Memory
+from devlibs.simulate.machine.memory import Allocation, Memory
+from devlibs.simulate.reading import addresses
+from devlibs.simulate.reading.kernel import Kernel
+from devlibs.simulate.runtime import packets
+from devlibs.simulate.runtime.arguments import Arguments
 
 
 class Storage:
@@ -30,7 +31,7 @@ class Storage:
         symbol = program.symbols_by_address.get(base)
         if symbol is not None and not symbol.is_function:
             name = f"@{symbol.name}"
-            if symbol.address_space == addresses.LOCAL_ADDRESS_SPACE:
+            if program.is_local(symbol):
                 return memory.local(name, base, program.size_of(symbol))
             if base not in self._globals:
                 image, writable = program.image_of(symbol), symbol.is_mutable

@@ -4,32 +4,19 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from devlibs.simulate import native
-from devlibs.simulate.builder import Builder, copy
-from devlibs.simulate.datatypes import I1, Repeated, Scalar, Struct, Type, Vector, scalar_of
-from devlibs.simulate.reader import Operand, Reader, null_of
-from devlibs.simulate.scope import Operation, Scope
+from devlibs.simulate.machine import native
+from devlibs.simulate.machine.operations import NONE_FLUSHED, comparison, compiled
+from devlibs.simulate.machine.scope import Operation, Scope
+from devlibs.simulate.reading.datatypes import I1, Repeated, Scalar, Struct, Type, Vector, scalar_of
+from devlibs.simulate.reading.reader import Operand, Reader, null_of
+from devlibs.simulate.translation.builder import Builder, copy
 from devlibs.simulate.values import Value, choose, joint_taint
 
 Translator = Callable[[Builder, str, Reader], None]
 
-_NOTHING: frozenset[str] = frozenset()
 _DIVISIONS = ("udiv", "sdiv", "urem", "srem")
 # An operand with this value decides the result alone, so the other may be undefined.
 _ABSORBING = {"and": 0, "mul": 0, "or": -1}
-
-
-def compiled(
-    body: str, operands: Sequence[Type], result: Type, flushed: frozenset[str] = _NOTHING
-) -> Operation:
-    """An operation that LLVM computes. Flags such as nsw and nnan are dropped, as GPUs do."""
-    loop = native.loop(body, tuple(operands), result, flushed)
-
-    def compute(scope: Scope, *values: Value) -> Sequence[Value]:
-        taint = joint_taint(values)
-        return [Value(data, taint) for data in loop([value.data for value in values])]
-
-    return compute
 
 
 def shaped_like(model: Type, element: Scalar) -> Type:
@@ -58,7 +45,9 @@ def _binary(builder: Builder, opcode: str, reader: Reader) -> None:
             %traps = or i1 %zero, %overflows
             %divisor = select i1 %traps, {kind} 1, {kind} %b
             %result = {opcode} {kind} %a, %divisor"""
-    operation = compiled(body, (leaf, leaf), leaf, builder.flushed if leaf.is_float else _NOTHING)
+    operation = compiled(
+        body, (leaf, leaf), leaf, builder.flushed if leaf.is_float else NONE_FLUSHED
+    )
     if opcode in _DIVISIONS:
         operation = _undefined_for_zero_divisor(operation)
     elif opcode in _ABSORBING and leaf.size <= 8:
@@ -95,11 +84,6 @@ def _negate(builder: Builder, opcode: str, reader: Reader) -> None:
     builder.emit_elementwise(operation, (operand,), operand.type)
 
 
-def comparison(opcode: str, predicate: str, leaf: Scalar, flushed: frozenset[str]) -> Operation:
-    body = f"%result = {opcode} {predicate} {leaf.spelling} %a, %b"
-    return compiled(body, (leaf, leaf), I1, flushed if leaf.is_float else _NOTHING)
-
-
 def _compare(builder: Builder, opcode: str, reader: Reader) -> None:
     predicate = reader.keywords()[-1]
     left, right = _two_operands(reader)
@@ -127,7 +111,7 @@ def _cast(builder: Builder, opcode: str, reader: Reader) -> None:
         body = f"%result = {resize} {old} %a to {new}"
     else:
         body = f"%result = {opcode} {old} %a to {new}"
-    flushed = builder.flushed if opcode in ("fpext", "fptrunc") else _NOTHING
+    flushed = builder.flushed if opcode in ("fpext", "fptrunc") else NONE_FLUSHED
     builder.emit_elementwise(compiled(body, (source,), target, flushed), (operand,), result)
 
 

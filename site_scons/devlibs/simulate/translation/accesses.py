@@ -4,16 +4,24 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from devlibs.simulate import native
-from devlibs.simulate.arithmetic import Translator, shaped_like
-from devlibs.simulate.builder import Builder
-from devlibs.simulate.code import Role
-from devlibs.simulate.datatypes import I1, I64, Struct, Type, Vector, scalar_of, stored_size
 from devlibs.simulate.errors import SimulationError
-from devlibs.simulate.memory import Bytes
-from devlibs.simulate.reader import Operand, Reader, split_offset
-from devlibs.simulate.rows import item_of
-from devlibs.simulate.scope import Operation, Scope
+from devlibs.simulate.machine import native
+from devlibs.simulate.machine.code import Role
+from devlibs.simulate.machine.memory import Bytes
+from devlibs.simulate.machine.scope import Operation, Scope
+from devlibs.simulate.reading.datatypes import (
+    I1,
+    I64,
+    Struct,
+    Type,
+    Vector,
+    item_of,
+    scalar_of,
+    stored_size,
+)
+from devlibs.simulate.reading.reader import Operand, Reader, split_offset
+from devlibs.simulate.translation.arithmetic import Translator, shaped_like
+from devlibs.simulate.translation.builder import Builder
 from devlibs.simulate.values import Array, Value, derived, signed
 
 
@@ -53,7 +61,7 @@ def _private_variable(builder: Builder, pointer: Type, size: int) -> Operation:
     name = f"the private variable {builder.result_name} of @{builder.function.name}"
 
     def allocate(scope: Scope) -> Sequence[Value]:
-        address = scope.batch.memory.private((name, scope.recursion), name, size)
+        address = scope.memory.private((name, scope.recursion), name, size)
         return [scope.batch.constant(scalar_of(pointer), address)]
 
     return allocate
@@ -66,7 +74,7 @@ def copy_on_entry(builder: Builder, parameter: Operand, size: int) -> None:
     def duplicate(scope: Scope, original: Value) -> Sequence[Value]:
         (own,) = allocate(scope)
         if size:
-            scope.batch.memory.write(scope, own, scope.batch.memory.read(scope, original, size))
+            scope.memory.write(scope, own, scope.memory.read(scope, original, size))
         return [own]
 
     builder.emit(duplicate, (parameter,), parameter.type, Role.EFFECT)
@@ -89,7 +97,7 @@ def _load(builder: Builder, opcode: str, reader: Reader) -> None:
     size = _size_in_memory(type_)
 
     def load(scope: Scope, address: Value) -> Sequence[Value]:
-        rows, taints = scope.batch.memory.read(scope, address, size, atomic=atomic)
+        rows, taints = scope.memory.read(scope, address, size, atomic=atomic)
         values = []
         for offset, leaf in type_.leaves:
             part = slice(offset, offset + leaf.stored_size)
@@ -119,7 +127,7 @@ def _store(builder: Builder, opcode: str, reader: Reader) -> None:
             if taint is not None:
                 taints = np.zeros_like(rows) if taints is None else taints
                 taints[:, part] = scope.pack(taint)[:, None]
-        scope.batch.memory.write(scope, address, Bytes(rows, taints), atomic=atomic)
+        scope.memory.write(scope, address, Bytes(rows, taints), atomic=atomic)
         return ()
 
     builder.emit(store, (pointer, stored), role=Role.EFFECT)
@@ -140,7 +148,7 @@ def _atomic(builder: Builder, opcode: str, reader: Reader) -> None:
     loop = native.loop(body, (I64, *(value.type for value in values)), result)
 
     def modify(scope: Scope, address: Value, *operands: Value) -> Sequence[Value]:
-        memory = scope.batch.memory
+        memory = scope.memory
         old, taint = memory.read(scope, address, size, atomic=True)
         if taint is not None:
             scope.use("atomically updates", Value(old, scope.unpack(taint.max(axis=1))))

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from devlibs.simulate.addresses import PRIVATE, base_in, window_of
-from devlibs.simulate.batch import Batch
-from devlibs.simulate.datatypes import align_up
 from devlibs.simulate.errors import LaneError
-from devlibs.simulate.races import RaceDetector
-from devlibs.simulate.reader import JUNK_BYTE
-from devlibs.simulate.rows import Rows
-from devlibs.simulate.scope import Scope
+from devlibs.simulate.machine.active import ActiveLanes
+from devlibs.simulate.machine.batch import Batch
+from devlibs.simulate.machine.races import RaceDetector
+from devlibs.simulate.machine.rows import Rows
+from devlibs.simulate.reading.addresses import PRIVATE, base_in, window_of
+from devlibs.simulate.reading.datatypes import align_up
+from devlibs.simulate.reading.reader import JUNK_BYTE
 from devlibs.simulate.values import Array, Mask, Taint, Value
 
 # Copies of an allocation lie at multiples of this, so that atomics are aligned on the host too.
@@ -87,11 +87,11 @@ class Memory:
             for detector in self._detectors:
                 detector.forget(groups)
 
-    def check(self, scope: Scope, pointer: Value, size: int, verb: str) -> list[Access]:
+    def check(self, scope: ActiveLanes, pointer: Value, size: int, verb: str) -> list[Access]:
         """Comes before any buffer is made, since a wild size would exhaust the host's memory."""
         return list(self._locate(scope, pointer, size, verb))
 
-    def read(self, scope: Scope, pointer: Value, size: int, *, atomic: bool = False) -> Bytes:
+    def read(self, scope: ActiveLanes, pointer: Value, size: int, *, atomic: bool = False) -> Bytes:
         accesses = self.check(scope, pointer, size, "reads")
         data = np.empty((len(scope.lanes), size), np.uint8)
         taint = None
@@ -106,7 +106,9 @@ class Memory:
                     taint[members] = found
         return Bytes(data, taint)
 
-    def write(self, scope: Scope, pointer: Value, value: Bytes, *, atomic: bool = False) -> None:
+    def write(
+        self, scope: ActiveLanes, pointer: Value, value: Bytes, *, atomic: bool = False
+    ) -> None:
         size = value.data.shape[1]
         for allocation, members, lanes, rows in self._locate(scope, pointer, size, "writes"):
             data = value.data[members]
@@ -120,7 +122,7 @@ class Memory:
             if allocation.taint is not None:
                 rows.put(allocation.taint, np.zeros_like(data) if taint is None else taint)
 
-    def host_addresses(self, scope: Scope, pointer: Value, size: int) -> Array:
+    def host_addresses(self, scope: ActiveLanes, pointer: Value, size: int) -> Array:
         """Where each active lane's bytes really are, for compiled code to update."""
         scope.forbid(pointer.data % size != 0, lambda _: "makes a misaligned atomic access")
         addresses = np.empty(len(scope.lanes), np.uint64)
@@ -143,7 +145,7 @@ class Memory:
         if allocation.taint is None:
             allocation.taint = np.zeros_like(allocation.data)
 
-    def _locate(self, scope: Scope, pointer: Value, size: int, verb: str) -> Iterator[Access]:
+    def _locate(self, scope: ActiveLanes, pointer: Value, size: int, verb: str) -> Iterator[Access]:
         scope.use("forms an address from", pointer)
         addresses = scope.pack(pointer.data).astype(np.uint64, copy=False)
         for window, members in _split_by_window(addresses):

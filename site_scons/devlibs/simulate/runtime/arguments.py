@@ -5,13 +5,13 @@ from numbers import Integral, Real
 import numpy as np
 
 from devlibs.errors import counted
-from devlibs.simulate import addresses
-from devlibs.simulate.datatypes import Scalar, Type, align_up, encode, stored_size
 from devlibs.simulate.errors import SimulationError
-from devlibs.simulate.kernel import Kernel
 from devlibs.simulate.launch import ArrayArgument, Local
-from devlibs.simulate.memory import Allocation
-from devlibs.simulate.reader import Operand
+from devlibs.simulate.machine.memory import Allocation
+from devlibs.simulate.reading import addresses
+from devlibs.simulate.reading.datatypes import Scalar, Type, align_up, encode, stored_size
+from devlibs.simulate.reading.kernel import Kernel
+from devlibs.simulate.reading.reader import Operand
 
 
 class Arguments:
@@ -26,6 +26,7 @@ class Arguments:
         self.arrays: dict[int, Allocation] = {}  # By the position where each is first passed.
         self.locals: list[tuple[str, int, int]] = []  # Name, address and size.
         self._given = given
+        self._local_space = kernel.architecture.spaces.local
         for position, parameter in enumerate(kernel.parameters):
             try:
                 self._add(position, parameter)
@@ -52,7 +53,7 @@ class Arguments:
 
     def _pointer(self, position: int, type_: Scalar) -> int:
         given, name = self._given[position], f"argument {position}"
-        if type_.address_space == addresses.LOCAL_ADDRESS_SPACE:
+        if type_.address_space == self._local_space:
             if not isinstance(given, Local):
                 raise SimulationError("points to local memory: pass simulate.Local(size)")
             # From the far end, clear of the module's own variables.

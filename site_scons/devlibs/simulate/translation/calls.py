@@ -4,15 +4,16 @@ import re
 from collections.abc import Sequence
 
 from devlibs.llvm.ir.syntax import unquote
-from devlibs.simulate import intrinsics, native
-from devlibs.simulate.arithmetic import compiled
-from devlibs.simulate.builder import Builder, copy
-from devlibs.simulate.code import Invoke
-from devlibs.simulate.datatypes import Struct, Type, Vector, scalar_of
+from devlibs.simulate import intrinsics
 from devlibs.simulate.errors import SimulationError
 from devlibs.simulate.intrinsics.registry import Call, Compiled, Modelled
-from devlibs.simulate.reader import Operand, Reader
-from devlibs.simulate.scope import Scope
+from devlibs.simulate.machine import native
+from devlibs.simulate.machine.code import Invoke
+from devlibs.simulate.machine.operations import compiled
+from devlibs.simulate.machine.scope import Scope
+from devlibs.simulate.reading.datatypes import Struct, Type, Vector, scalar_of
+from devlibs.simulate.reading.reader import Operand, Reader
+from devlibs.simulate.translation.builder import Builder, copy
 from devlibs.simulate.values import Value
 from devlibs.targets.features import intrinsic_feature
 

@@ -1,38 +1,21 @@
 """The lanes that execute an instruction together, and the checks on what they do."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
-from devlibs.simulate.batch import Batch
 from devlibs.simulate.errors import LaneError
+from devlibs.simulate.machine.batch import Batch
 from devlibs.simulate.values import Array, Mask, Value, all_of, any_of, joint_taint
 
 
-class Scope:
-    def __init__(self, batch: Batch, active: Mask, recursion: int = 0) -> None:
+class ActiveLanes:
+    def __init__(self, batch: Batch, active: Mask) -> None:
         self.batch = batch
         self.active = active
         self.everyone = all_of(active)
-        self.recursion = recursion
         self.instruction = ""
-        self._outer: Scope | None = None
-
-    @cached_property
-    def whole_wave(self) -> Scope:
-        """The same waves with every lane enabled."""
-        widened = self.over(self.batch.whole_waves(self.active))
-        # A copy, as a cycle would keep every finished batch until the next garbage collection.
-        widened._outer = self.over(self.active)
-        return widened
-
-    @property
-    def outer(self) -> Scope:
-        """The lanes that are active outside whole-wave mode."""
-        return self._outer or self
 
     @cached_property
     def lanes(self) -> Array:
@@ -44,11 +27,6 @@ class Scope:
         batch = self.batch
         first: Array = batch.first_of_wave + batch.spread(batch.by_wave(self.active).argmax(axis=1))
         return first
-
-    def over(self, active: Mask) -> Scope:
-        scope = Scope(self.batch, active, self.recursion)
-        scope.instruction = self.instruction
-        return scope
 
     def pack(self, data: Array) -> Array:
         """Only the active lanes' elements."""
@@ -81,7 +59,3 @@ class Scope:
         if any_of(guilty):
             lane = int(guilty.argmax())
             raise LaneError(lane, deed(lane))
-
-
-# An operation takes a scope and its operands' leaves, and gives its result's leaves.
-Operation = Callable[..., Sequence[Value]]

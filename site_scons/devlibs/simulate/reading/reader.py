@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from devlibs.simulate import literals
-from devlibs.simulate.datatypes import (
+from devlibs.simulate.errors import SimulationError
+from devlibs.simulate.reading import literals
+from devlibs.simulate.reading.datatypes import (
     FLOATS,
     I64,
     VOID,
@@ -21,7 +22,6 @@ from devlibs.simulate.datatypes import (
     encode,
     scalar_of,
 )
-from devlibs.simulate.errors import SimulationError
 
 # What undefined bytes hold. Zero would let many a wrong program pass.
 JUNK_BYTE = 0xA5

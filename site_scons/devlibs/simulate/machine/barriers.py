@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from devlibs.simulate.batch import Batch
 from devlibs.simulate.errors import LaneError
-from devlibs.simulate.scope import Scope
+from devlibs.simulate.machine.active import ActiveLanes
+from devlibs.simulate.machine.batch import Batch
+from devlibs.simulate.machine.memory import Memory
 from devlibs.simulate.values import Array, Mask
 
 _NEVER_AWAITED = 1 << 40
@@ -12,19 +13,20 @@ _WAIVER = 'hardware may tolerate this: pass allow=["divergent_barrier"] to do th
 
 
 class Barriers:
-    def __init__(self, batch: Batch) -> None:
+    def __init__(self, batch: Batch, memory: Memory) -> None:
         self._batch = batch
+        self._memory = memory
         self._lenient = "divergent_barrier" in batch.launch.allow
         self._signals = np.where(self._waves(batch.exists), 0, _NEVER_AWAITED)
         self._waits = np.zeros_like(self._signals)
         self._completed = np.zeros(len(batch.groups), int)
         self.waiting: Mask | None = None
 
-    def meet(self, scope: Scope) -> None:
+    def meet(self, scope: ActiveLanes) -> None:
         self.signal(scope)
         self.wait(scope)
 
-    def signal(self, scope: Scope) -> None:
+    def signal(self, scope: ActiveLanes) -> None:
         if not self._lenient and not scope.everyone:
             absent = self._batch.whole_waves(self._batch.exists & ~scope.active)
             deed = f"reaches a barrier without the rest of its wave\n  {_WAIVER}"
@@ -32,7 +34,7 @@ class Barriers:
         self._signals += self._waves(scope.active)
         self._update()
 
-    def wait(self, scope: Scope) -> None:
+    def wait(self, scope: ActiveLanes) -> None:
         self._waits += self._waves(scope.active)
         self._update()
 
@@ -60,7 +62,7 @@ class Barriers:
 
     def _update(self) -> None:
         completed = self._signals.min(axis=1)
-        self._batch.memory.synchronise(completed > self._completed)
+        self._memory.synchronise(completed > self._completed)
         self._completed = completed
         waiting = self._waits > completed[:, None]
         self.waiting = self._batch.spread(waiting.ravel()) if waiting.any() else None

@@ -1,15 +1,9 @@
 """Gather and scatter equally long runs of bytes, at any alignment."""
 
-from typing import Any
-
 import numpy as np
 
+from devlibs.simulate.reading.datatypes import item_of
 from devlibs.simulate.values import Array
-
-
-def item_of(size: int) -> np.dtype[Any]:
-    """A dtype that moves this many bytes at once."""
-    return np.dtype(f"u{size}" if size in (1, 2, 4, 8) else f"V{size}")
 
 
 class Rows:

@@ -53,7 +53,6 @@ PRIVATE = Region("private", 20, range(512, 4095))
 VARIABLES = Region("global", 40, range(16, 1 << 16))
 ARGUMENTS = Region("global", 40, range(1 << 16, 1 << 17))
 
-LOCAL_ADDRESS_SPACE = 3
 DYNAMIC_LOCAL = LOCAL.base(0)
 KERNEL_ARGUMENTS, IMPLICIT_ARGUMENTS, DISPATCH_PACKET = (
     Region("constant", 40, range(1, 16)).base(number) for number in range(3)

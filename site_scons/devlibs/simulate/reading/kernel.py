@@ -5,19 +5,18 @@ from contextlib import suppress
 from functools import cached_property
 
 from devlibs.errors import TargetError
+from devlibs.llvm.ir import targeting
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.symbol import Symbol
 from devlibs.llvm.ir.syntax import quote
-from devlibs.simulate.addresses import LOCAL_ADDRESS_SPACE
-from devlibs.simulate.code import Function
 from devlibs.simulate.errors import SimulationError
-from devlibs.simulate.program import Program
-from devlibs.simulate.reader import Reader
-from devlibs.targets import NVPTX, PROCESSORS, Processor, Variant
-from devlibs.targets.features import features_of, parse_features
+from devlibs.simulate.reading.program import Program
+from devlibs.simulate.reading.reader import Reader
+from devlibs.targets import PROCESSORS, Processor, Variant
+from devlibs.targets.controls import CODE_OBJECT_VERSIONS
+from devlibs.targets.features import features_of
 
 _LARGEST_WORKGROUP = 1024
-_DEFAULT_CODE_OBJECT_VERSION = "i32 600"
 
 
 class Kernel:
@@ -27,19 +26,17 @@ class Kernel:
         self.name = symbol.name
         self.address = self.program.address_of(f"@{quote(self.name)}")
         self.parameters = self.program.parameters(symbol)
-        self.functions: dict[int, Function] = {}  # Translated so far, by address.
-        attributes = module.attributes(symbol)
-        self.processor = self._processor(attributes.get("target-cpu") or "")
-        self.is_nvidia = self.processor.triple == NVPTX
+        self.architecture = self.program.architecture
         try:
-            wave = parse_features(attributes.get("target-features") or "").wave
-            self.wave = Variant(self.processor, wave or self.processor.waves[0]).checked().wave
+            claim = targeting.claim(module, symbol)
+            self.processor = self._processor(claim.cpu)
+            self.variant = Variant(self.processor, claim.wave or self.processor.waves[0]).checked()
         except TargetError as error:
             raise SimulationError(f"{self.name}: {error}") from None
-        limits = attributes.get("amdgpu-flat-work-group-size") or f"1,{_LARGEST_WORKGROUP}"
-        self.largest_group = int(limits.partition(",")[2])
-        version = module.flag("amdhsa_code_object_version") or _DEFAULT_CODE_OBJECT_VERSION
-        self.code_object_version = int(version.split()[1]) // 100
+        self.wave = self.variant.wave
+        limits = module.attributes(symbol).get("amdgpu-flat-work-group-size")
+        self.largest_group = int(limits.partition(",")[2]) if limits else _LARGEST_WORKGROUP
+        self.code_object_version = targeting.code_object_version(module) or CODE_OBJECT_VERSIONS[-1]
 
     @property
     def generation(self) -> int:
@@ -50,7 +47,7 @@ class Kernel:
     def static_local(self) -> int:
         """The bytes of local memory in the variables that the kernel can reach."""
         variables = (symbol for symbol in self._reachable if not symbol.is_function)
-        local = (each for each in variables if each.address_space == LOCAL_ADDRESS_SPACE)
+        local = (each for each in variables if self.program.is_local(each))
         return sum(map(self.program.size_of, local))
 
     @cached_property
@@ -79,17 +76,17 @@ class Kernel:
         return SimulationError(f"{self.processor.name} does not have {what}")
 
     def flushed_types(self, function: str) -> frozenset[str]:
-        """AMD's mode register is set once, by the kernel. PTX chooses for each instruction."""
-        module = self.program.module
-        attributes = module.attributes(module.symbols[function] if self.is_nvidia else self.symbol)
+        """The float types whose denormals are flushed in a function that this kernel calls."""
+        module, is_shared = self.program.module, self.architecture.has_mode_register
+        attributes = module.attributes(self.symbol if is_shared else module.symbols[function])
         general = attributes.get("denormal-fp-math") or ""
         single = attributes.get("denormal-fp-math-f32") or general
-        modes = {"float": single} | ({} if self.is_nvidia else {"half": general, "double": general})
+        modes = {"float": single} | ({"half": general, "double": general} if is_shared else {})
         flushing = ("preserve-sign", "positive-zero")
         return frozenset(name for name, mode in modes.items() if mode.startswith(flushing))
 
-    def _processor(self, name: str) -> Processor:
-        if name in PROCESSORS and PROCESSORS[name].triple == self.program.triple:
+    def _processor(self, name: str | None) -> Processor:
+        if name in PROCESSORS and PROCESSORS[name].architecture is self.architecture:
             return PROCESSORS[name]
         raise SimulationError(
             f"{self.name} is for {f'the unknown processor {name}' if name else 'no processor'}; "

@@ -5,14 +5,11 @@ import re
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.symbol import Symbol
 from devlibs.llvm.ir.syntax import quote, unquote
-from devlibs.simulate.addresses import DYNAMIC_LOCAL, LOCAL, LOCAL_ADDRESS_SPACE, VARIABLES
-from devlibs.simulate.datatypes import Scalar, Type, integer
 from devlibs.simulate.errors import SimulationError
-from devlibs.simulate.reader import Operand, Reader
-from devlibs.targets import AMDGCN, triple_of
-
-# Hand-written IR may have no data layout.
-_AMDGCN_POINTERS = "p2:32-p3:32-p5:32-p6:32"
+from devlibs.simulate.reading.addresses import DYNAMIC_LOCAL, LOCAL, VARIABLES
+from devlibs.simulate.reading.datatypes import Scalar, Type, integer
+from devlibs.simulate.reading.reader import Operand, Reader
+from devlibs.targets import ARCHITECTURES, architecture_of
 
 
 class Program:
@@ -20,13 +17,14 @@ class Program:
 
     def __init__(self, module: Module) -> None:
         self.module = module
-        self.triple = triple_of(module.triple)
-        if self.triple is None:
+        if (architecture := architecture_of(module.triple)) is None:
+            names = " and ".join(each.name for each in ARCHITECTURES.values())
             raise SimulationError(
-                f"the module is for {module.triple or 'no target'}; only amdgcn and nvptx64 "
-                "kernels can be simulated"
+                f"the module is for {module.triple or 'no target'}; only {names} kernels can be "
+                "simulated"
             )
-        layout = module.data_layout or (_AMDGCN_POINTERS if self.triple == AMDGCN else "")
+        self.architecture = architecture
+        layout = module.data_layout or architecture.pointer_layout
         self._pointer_bits = {int(n): int(bits) for n, bits in re.findall(r"p(\d+):(\d+)", layout)}
         self._max_alignment = 16 if "i128:128" in layout else 8
         self._types: dict[str, Type] = {}
@@ -60,6 +58,10 @@ class Program:
             self.symbols_by_address.setdefault(address, symbol)
         return self._addresses[name]
 
+    def is_local(self, symbol: Symbol) -> bool:
+        """Whether it is a variable that each workgroup has a copy of."""
+        return not symbol.is_function and symbol.address_space == self.architecture.spaces.local
+
     def size_of(self, variable: Symbol) -> int:
         return Reader(variable.value_type, self).type().size
 
@@ -73,7 +75,7 @@ class Program:
     def _place(self, symbol: Symbol) -> int:
         if symbol.is_alias:
             return self.address_of(f"@{quote(self.module.aliasee(symbol).name)}")
-        if not symbol.is_function and symbol.address_space == LOCAL_ADDRESS_SPACE:
+        if self.is_local(symbol):
             if self.size_of(symbol) == 0:
                 return DYNAMIC_LOCAL
             self._local_count += 1

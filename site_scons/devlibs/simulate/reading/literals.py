@@ -3,7 +3,7 @@
 import re
 import struct
 
-from devlibs.simulate.datatypes import Scalar
+from devlibs.simulate.reading.datatypes import Scalar
 
 
 def number(token: str, type_: Scalar) -> int:

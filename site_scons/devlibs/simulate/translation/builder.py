@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from devlibs.simulate.code import Block, Branch, Edge, Exit, Function, Role, Step
-from devlibs.simulate.datatypes import VOID, Scalar, Type, Vector
-from devlibs.simulate.kernel import Kernel
-from devlibs.simulate.reader import Operand
-from devlibs.simulate.scope import Operation, Scope
+from devlibs.simulate.machine.code import Block, Branch, Edge, Exit, Function, Role, Step
+from devlibs.simulate.machine.scope import Operation, Scope
+from devlibs.simulate.reading.datatypes import VOID, Scalar, Type, Vector
+from devlibs.simulate.reading.kernel import Kernel
+from devlibs.simulate.reading.reader import Operand
 from devlibs.simulate.values import Value
 
 

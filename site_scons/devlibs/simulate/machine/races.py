@@ -5,10 +5,10 @@ Waves mostly advance together here, which would otherwise hide exactly these fau
 
 import numpy as np
 
-from devlibs.simulate.batch import Batch
 from devlibs.simulate.errors import LaneError
-from devlibs.simulate.rows import Rows
-from devlibs.simulate.scope import Scope
+from devlibs.simulate.machine.active import ActiveLanes
+from devlibs.simulate.machine.batch import Batch
+from devlibs.simulate.machine.rows import Rows
 from devlibs.simulate.values import Array, Mask
 
 _NOBODY, _SEVERAL = 0, 255
@@ -41,7 +41,7 @@ class RaceDetector:
         self._has_readers = self._has_writers = False
 
     def note_read(
-        self, scope: Scope, lanes: Array, rows: Rows, taint: Array, *, atomic: bool
+        self, scope: ActiveLanes, lanes: Array, rows: Rows, taint: Array, *, atomic: bool
     ) -> None:
         """Taints what races, because the optimiser may hoist a load whose result goes unused."""
         if self._has_writers:

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from devlibs.llvm.binding import llvm
-from devlibs.simulate.datatypes import Scalar, Struct, Type, Vector
+from devlibs.simulate.reading.datatypes import Scalar, Struct, Type, Vector
 from devlibs.simulate.values import Array
 
 # NumPy's ABI puts an array's data pointer straight after the object header. Asking for it through

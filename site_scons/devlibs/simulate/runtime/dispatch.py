@@ -1,22 +1,20 @@
 """Carry out a launch, batch by batch. This runs in a worker process."""
 
-from functools import partial
 from math import prod
 
 import numpy as np
 
-from devlibs.simulate.arguments import Arguments
-from devlibs.simulate.barriers import Barriers
-from devlibs.simulate.batch import Batch
-from devlibs.simulate.datatypes import align_up
 from devlibs.simulate.errors import SimulationError
-from devlibs.simulate.kernel import Kernel
 from devlibs.simulate.launch import Grid, Launch, Report
-from devlibs.simulate.loading import load
-from devlibs.simulate.memory import Memory
-from devlibs.simulate.scheduler import Scheduler
-from devlibs.simulate.storage import Storage
-from devlibs.simulate.translate import function_at
+from devlibs.simulate.machine.batch import Batch
+from devlibs.simulate.machine.memory import Memory
+from devlibs.simulate.machine.scheduler import Scheduler
+from devlibs.simulate.reading.datatypes import align_up
+from devlibs.simulate.reading.kernel import Kernel
+from devlibs.simulate.runtime.arguments import Arguments
+from devlibs.simulate.runtime.loading import load
+from devlibs.simulate.runtime.storage import Storage
+from devlibs.simulate.translation.functions import TranslatedKernel
 from devlibs.simulate.values import Array
 
 # Enough to hide the cost of interpreting a step, and few enough to stay in the cache.
@@ -27,7 +25,8 @@ _BYTES_IN_A_BATCH = 16 << 20
 
 def dispatch(linked: bytes, launch: Launch, given: list[object]) -> tuple[Report, dict[int, Array]]:
     """Returns the bytes of each array that was written, by its position among the arguments."""
-    kernel = load(linked).kernel(launch.kernel)
+    translated = load(linked).kernel(launch.kernel)
+    kernel = translated.kernel
     grid = _grid_for(kernel, launch)
     with np.errstate(all="ignore"):
         arguments = Arguments(kernel, given)
@@ -36,7 +35,7 @@ def dispatch(linked: bytes, launch: Launch, given: list[object]) -> tuple[Report
         count = _groups_in_a_batch(kernel, grid, storage)
         for first in groups[::count]:
             batch = Batch(launch, grid, kernel.wave, groups[first : first + count])
-            steps += _run_batch(batch, kernel, arguments, storage)
+            steps += _run_batch(batch, translated, arguments, storage)
     report = Report(kernel.name, kernel.processor.name, kernel.wave, len(groups), steps)
     return report, {n: array.data for n, array in arguments.arrays.items() if array.written}
 
@@ -48,8 +47,11 @@ def _grid_for(kernel: Kernel, launch: Launch) -> Grid:
             f"{kernel.name} was compiled for workgroups of at most {kernel.largest_group} "
             f"work-items, not {prod(grid.group_size)}"
         )
-    if kernel.is_nvidia and any(map(int.__mod__, grid.global_size, grid.group_size)):
-        raise SimulationError("on NVIDIA, global_size must be a multiple of group_size")
+    is_partial = any(map(int.__mod__, grid.global_size, grid.group_size))
+    if is_partial and not kernel.architecture.has_partial_workgroups:
+        raise SimulationError(
+            f"on {kernel.processor.name}, global_size must be a multiple of group_size"
+        )
     return grid
 
 
@@ -59,14 +61,11 @@ def _groups_in_a_batch(kernel: Kernel, grid: Grid, storage: Storage) -> int:
     return max(min(_LANES_IN_A_BATCH // lanes, _BYTES_IN_A_BATCH // footprint), 1)
 
 
-def _run_batch(batch: Batch, kernel: Kernel, arguments: Arguments, storage: Storage) -> int:
+def _run_batch(
+    batch: Batch, translated: TranslatedKernel, arguments: Arguments, storage: Storage
+) -> int:
     """Returns the number of steps."""
-    batch.memory = Memory(batch, storage.allocate)
-    batch.barriers = Barriers(batch)
-    scheduler = Scheduler(batch, partial(function_at, kernel))
-    try:
-        entry = function_at(kernel, kernel.address)
-        scheduler.run(entry, [batch.constant(*leaf) for leaf in arguments.leaves])
-    finally:
-        del batch.memory, batch.barriers  # Frees them now, although they form cycles.
+    scheduler = Scheduler(batch, Memory(batch, storage.allocate), translated.function_at)
+    entry = translated.function_at(translated.kernel.address)
+    scheduler.run(entry, [batch.constant(*leaf) for leaf in arguments.leaves])
     return scheduler.steps

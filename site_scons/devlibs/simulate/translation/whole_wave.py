@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
-from devlibs.simulate.code import Function, Role
-from devlibs.simulate.scope import Operation, Scope
+from devlibs.simulate.machine.code import Function, Role
+from devlibs.simulate.machine.scope import Operation, Scope
 from devlibs.simulate.values import Value, choose
 
 _CAUSE = "a value that whole-wave code read from an inactive lane, without set.inactive"

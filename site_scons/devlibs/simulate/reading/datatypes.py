@@ -12,13 +12,16 @@ from typing import Any
 
 import numpy as np
 
-from devlibs.simulate.rows import item_of
-
 _FLOAT_BITS = {"half": 16, "bfloat": 16, "float": 32, "double": 64}
 
 
 def align_up(offset: int, alignment: int) -> int:
     return -(-offset // alignment) * alignment
+
+
+def item_of(size: int) -> np.dtype[Any]:
+    """A dtype that moves this many bytes at once."""
+    return np.dtype(f"u{size}" if size in (1, 2, 4, 8) else f"V{size}")
 
 
 def _power_of_two_bytes(bits: int) -> int:

@@ -4,29 +4,19 @@ Lanes are numbered through the batch. Each workgroup is padded to whole waves wi
 not exist and so are never active.
 """
 
-from __future__ import annotations
-
 from functools import cached_property
 from math import prod
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from devlibs.simulate.datatypes import Scalar, align_up
 from devlibs.simulate.launch import Grid, Launch
+from devlibs.simulate.reading.datatypes import Scalar, align_up
 from devlibs.simulate.values import Array, Mask, Value
-
-if TYPE_CHECKING:
-    from devlibs.simulate.barriers import Barriers
-    from devlibs.simulate.memory import Memory
 
 _MOST_CAUSES = 254
 
 
 class Batch:
-    memory: Memory
-    barriers: Barriers
-
     def __init__(self, launch: Launch, grid: Grid, wave: int, groups: range) -> None:
         self.launch = launch
         self.grid = grid

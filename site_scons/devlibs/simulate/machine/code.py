@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from devlibs.simulate.datatypes import Scalar
-from devlibs.simulate.scope import Operation
+from devlibs.simulate.machine.scope import Operation
+from devlibs.simulate.reading.datatypes import Scalar
 
 
 class Role(Enum):

@@ -2,8 +2,8 @@
 
 import struct
 
-from devlibs.simulate.addresses import KERNEL_ARGUMENTS
 from devlibs.simulate.launch import Grid
+from devlibs.simulate.reading.addresses import KERNEL_ARGUMENTS
 
 _KERNEL_DISPATCH = 2  # The packet's type.
 _IMPLICIT_BYTES_V4, _IMPLICIT_BYTES_V5 = 56, 256

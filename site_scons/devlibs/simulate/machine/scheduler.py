@@ -13,10 +13,12 @@ from typing import cast
 
 import numpy as np
 
-from devlibs.simulate.batch import Batch
-from devlibs.simulate.code import Block, Branch, Edge, Function, Invoke, Return
 from devlibs.simulate.errors import LaneError, SimulationError
-from devlibs.simulate.scope import Scope
+from devlibs.simulate.machine.barriers import Barriers
+from devlibs.simulate.machine.batch import Batch
+from devlibs.simulate.machine.code import Block, Branch, Edge, Function, Invoke, Return
+from devlibs.simulate.machine.memory import Memory
+from devlibs.simulate.machine.scope import Scope
 from devlibs.simulate.values import Mask, Value, all_of, any_of, choose
 
 # After this many iterations a loop makes way for other waves, which it may be waiting for.
@@ -46,8 +48,12 @@ class _Frame:
 
 
 class Scheduler:
-    def __init__(self, batch: Batch, function_at: Callable[[int], Function]) -> None:
+    def __init__(
+        self, batch: Batch, memory: Memory, function_at: Callable[[int], Function]
+    ) -> None:
         self._batch = batch
+        self._memory = memory
+        self._barriers = Barriers(batch, memory)
         self._function_at = function_at
         self._frames: dict[Path, _Frame] = {}
         self._waiting: dict[Path, Mask] = {}
@@ -67,7 +73,7 @@ class Scheduler:
                 self._resolve_stall()
 
     def _next_turn(self) -> tuple[Path, Mask] | None:
-        held = [mask for mask in (self._batch.barriers.waiting, self._yielded) if mask is not None]
+        held = [mask for mask in (self._barriers.waiting, self._yielded) if mask is not None]
         if not held:
             place = min(self._waiting)
             return place, self._waiting.pop(place)
@@ -81,7 +87,7 @@ class Scheduler:
 
     def _resolve_stall(self) -> None:
         try:
-            self._batch.barriers.resolve_stall()
+            self._barriers.resolve_stall()
         except LaneError as error:
             place = min(place for place, lanes in self._waiting.items() if lanes[error.lane])
             frame = self._frames[place[:-1]]
@@ -97,7 +103,7 @@ class Scheduler:
     def _run_block(self, place: Path, lanes: Mask) -> None:
         frame = self._frames[place[:-1]]
         block = frame.function.blocks[place[-1]]
-        scope = Scope(self._batch, lanes, frame.recursion)
+        scope = Scope(self._batch, lanes, self._memory, self._barriers, frame.recursion)
         try:
             self._run_steps(block, frame.registers, scope)
             scope.instruction = block.exit_text
@@ -134,7 +140,7 @@ class Scheduler:
         self.steps += len(block.steps) + 1
         limit = self._batch.launch.max_steps
         if self.steps > limit:
-            stuck = self._batch.barriers.waiting is not None
+            stuck = self._barriers.waiting is not None
             raise LaneError(
                 int(scope.lanes[0]),
                 f"is still running after {limit:,} steps"

@@ -7,7 +7,8 @@ from devlibs.llvm import bitstream
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.toolchain import Toolchain
 from devlibs.simulate.errors import SimulationError
-from devlibs.simulate.kernel import Kernel
+from devlibs.simulate.reading.kernel import Kernel
+from devlibs.simulate.translation.functions import TranslatedKernel
 
 _NOT_IR = 'the kernel is not valid IR; link it with emit="bitcode" or emit="ir"'
 
@@ -17,10 +18,10 @@ class LoadedModule:
 
     def __init__(self, module: Module) -> None:
         self._module = module
-        self._kernels: dict[str, Kernel] = {}
+        self._kernels: dict[str, TranslatedKernel] = {}
         self.kernel_names = [symbol.name for symbol in module.functions() if symbol.is_kernel]
 
-    def kernel(self, name: str | None) -> Kernel:
+    def kernel(self, name: str | None) -> TranslatedKernel:
         names = self.kernel_names
         if not names:
             raise SimulationError("the module defines no kernel")
@@ -31,7 +32,7 @@ class LoadedModule:
             hint = suggestion(str(name), names) or f"; there are {some(names)}"
             raise SimulationError(f"the module has no kernel {name}{hint}")
         if name not in self._kernels:
-            self._kernels[name] = Kernel(self._module, self._module.symbols[name])
+            self._kernels[name] = TranslatedKernel(Kernel(self._module, self._module.symbols[name]))
         return self._kernels[name]
 
 

@@ -6,17 +6,17 @@ from functools import partial
 
 from devlibs.llvm.ir.symbol import Symbol
 from devlibs.llvm.ir.syntax import NAME, STRING
-from devlibs.simulate import accesses, arithmetic
-from devlibs.simulate.builder import Builder
-from devlibs.simulate.calls import translate_call
-from devlibs.simulate.code import Branch, Edge, Function, Return, Role
 from devlibs.simulate.errors import LaneError, SimulationError
-from devlibs.simulate.flow import Latch, order_blocks
-from devlibs.simulate.kernel import Kernel
-from devlibs.simulate.reader import Operand, Reader
-from devlibs.simulate.scope import Scope
+from devlibs.simulate.machine.code import Branch, Edge, Function, Return, Role
+from devlibs.simulate.machine.scope import Scope
+from devlibs.simulate.reading.kernel import Kernel
+from devlibs.simulate.reading.reader import Operand, Reader
+from devlibs.simulate.translation import accesses, arithmetic
+from devlibs.simulate.translation.builder import Builder
+from devlibs.simulate.translation.calls import translate_call
+from devlibs.simulate.translation.flow import Latch, order_blocks
+from devlibs.simulate.translation.whole_wave import mark_whole_wave_steps
 from devlibs.simulate.values import Value
-from devlibs.simulate.whole_wave import mark_whole_wave_steps
 
 _ENTRY = ""
 _LABEL = re.compile(rf"({NAME}):")
@@ -25,17 +25,23 @@ _ATTACHMENTS = re.compile(r"( #\d+)?(, ![\w.]+ !\d+)*$")
 _TRANSLATORS = {**arithmetic.TRANSLATORS, **accesses.TRANSLATORS, "call": translate_call}
 
 
-def function_at(kernel: Kernel, address: int) -> Function:
-    """A function is translated when it is first called."""
-    if address not in kernel.functions:
-        symbol = kernel.program.symbols_by_address.get(address)
-        if symbol is None or not symbol.is_function:
-            raise SimulationError(f"there is no function at the address {address:#x}")
-        function = _Translation(kernel, symbol).run()
-        mark_whole_wave_steps(function)
-        _note_escaping_results(function)
-        kernel.functions[address] = function
-    return kernel.functions[address]
+class TranslatedKernel:
+    """A kernel and the functions that it has called. Each is translated at its first call."""
+
+    def __init__(self, kernel: Kernel) -> None:
+        self.kernel = kernel
+        self._functions: dict[int, Function] = {}
+
+    def function_at(self, address: int) -> Function:
+        if address not in self._functions:
+            symbol = self.kernel.program.symbols_by_address.get(address)
+            if symbol is None or not symbol.is_function:
+                raise SimulationError(f"there is no function at the address {address:#x}")
+            function = _Translation(self.kernel, symbol).run()
+            mark_whole_wave_steps(function)
+            _note_escaping_results(function)
+            self._functions[address] = function
+        return self._functions[address]
 
 
 class _Translation:

@@ -1,0 +1,1 @@
+"""The simulated GPU: lanes, memory, barriers, and the scheduler that runs steps on them."""

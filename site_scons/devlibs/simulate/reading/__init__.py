@@ -1,0 +1,1 @@
+"""Reading a linked module: its types, constants, addresses and kernels."""

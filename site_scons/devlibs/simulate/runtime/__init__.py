@@ -1,0 +1,1 @@
+"""What a GPU runtime does: lay out the arguments and variables, and dispatch the grid."""

@@ -1,0 +1,1 @@
+"""Turning the text of a function into the steps that the machine runs."""
