@@ -11,7 +11,7 @@ from devlibs.build.shard import Shard
 from devlibs.build.sources import Source, controls_of
 from devlibs.build.stage import Stage
 from devlibs.config.library import Library
-from devlibs.errors import BuildError, about
+from devlibs.errors import about
 from devlibs.files import digest
 from devlibs.llvm import constants, workers
 from devlibs.llvm.archive import NewMember
@@ -41,7 +41,8 @@ class Merged(NamedTuple):
 
 class LibraryResult(NamedTuple):
     variants: dict[str, str]  # the name of each variant: its edition
-    errors: dict[str, str]  # by the name of the variant
+    # By the name of each variant that failed. Empty where only a library that it needs did.
+    errors: dict[str, list[str]]
     editions: dict[str, Edition]
     parts: dict[str, Packed]
     merged: dict[str, Merged]  # by `code_key`
@@ -66,17 +67,18 @@ class LibraryStage(Stage[LibraryResult]):
     def _compute(self, previous: LibraryResult | None) -> LibraryResult:
         result = LibraryResult({}, {}, {}, {}, {})
         self._wanted: dict[str, tuple[Packed, list[str]]] = {}
-        self._editions_by_input: dict[str, str] = {}
+        self._editions_by_input: dict[str, str | list[str]] = {}
         sources: dict[Variant, list[tuple[Source, Shard]]] = {v: [] for v in self.plan.variants}
         listed = ((source, shard) for shard in self.shards for source in shard.sources)
         for source, shard in sorted(listed, key=lambda pair: pair[0].path):
             for variant in source.variants:
                 sources[variant].append((source, shard))
         for variant in self.plan.variants:
-            try:
-                result.variants[str(variant)] = self._edition(variant, sources[variant], result)
-            except BuildError as error:
-                result.errors[str(variant)] = f"{self.library.name}: {error}"
+            outcome = self._edition(variant, sources[variant], result)
+            if isinstance(outcome, str):
+                result.variants[str(variant)] = outcome
+            else:
+                result.errors[str(variant)] = [f"{self.library.name}: {e}" for e in outcome]
         with about(self.library.name):
             self._pack(result, previous.parts if previous else {})
             self._merge(result, previous.merged if previous else {})
@@ -84,18 +86,20 @@ class LibraryStage(Stage[LibraryResult]):
 
     def _edition(
         self, variant: Variant, sources: list[tuple[Source, Shard]], result: LibraryResult
-    ) -> str:
+    ) -> str | list[str]:
+        """Return the key of the variant's edition, or all that keeps it from having one."""
         name = str(variant)
-        keys, placed = [], []
+        keys, placed, errors = [], [], []
         for source, shard in sources:
             built = (made := shard.result()).sources[source.label]
             if name in built.errors:
-                raise BuildError(built.errors[name])
+                errors.append(built.errors[name])
+                continue
             keys += built.units[name]
             placed += [Placed(source.path, made.units[key]) for key in built.units[name]]
         needed = [stage.result() for stage in self.needs]
-        if any(name in other.errors for other in needed):
-            raise BuildError("a library that it needs was not built")
+        if errors or any(name in other.errors for other in needed):
+            return errors
         asked = sorted({requirement for _, unit in placed for requirement in unit.requirements})
         unmet = {r: reason for r in asked if (reason := first_unmet([r], variant))}
         overrides = [source.path for source, _ in sources if source.is_override]
@@ -106,6 +110,8 @@ class LibraryStage(Stage[LibraryResult]):
         if inputs not in self._editions_by_input:
             others = [other.editions[key] for other, key in zip(needed, outside, strict=True)]
             resolution = resolve(placed, unmet, self._surroundings(others))
+            if resolution.errors:
+                return self._editions_by_input.setdefault(inputs, resolution.errors)
             edition = self._described(variant.triple, keys, placed, resolution, overrides)
             # The parts decide the exports, so the key need not read those.
             key = digest(
@@ -139,7 +145,7 @@ class LibraryStage(Stage[LibraryResult]):
                 self._wanted[part] = unit.packed, dropped
                 if names := unit.exports.keys() - unit.replaceable - set(dropped):
                     strong.setdefault(path, []).extend(sorted(names))
-        _, exports, left_out, options = resolution
+        _, exports, left_out, options, _ = resolution
         return Edition(triple, parts, exports, left_out, strong, overrides, options)
 
     def _pack(self, result: LibraryResult, known: dict[str, Packed]) -> None:

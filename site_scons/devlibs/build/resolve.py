@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from devlibs.build.unit import Unit
 from devlibs.config.selectors import Control
-from devlibs.errors import BuildError, nearest, suggestion
+from devlibs.errors import nearest, suggestion
 from devlibs.llvm.ir.local_memory import ALLOCATORS
 from devlibs.targets.controls import FIXED_CONTROLS, OPTION_CONTROLS
 
@@ -32,13 +32,15 @@ class Resolution(NamedTuple):
     exports: dict[str, str]
     left_out: dict[str, str]
     options: list[str]  # the controls that it leaves open
+    errors: list[str]
 
 
 def resolve(
     placed: Sequence[Placed], unmet: Mapping[str, str], surroundings: Surroundings
 ) -> Resolution:
     """`unmet` gives the reason for each requirement that the variant does not meet."""
-    owners = _owners(placed)
+    errors: list[str] = []
+    owners = _owners(placed, errors)
     users: dict[str, list[str]] = {}
     left_out: dict[str, str] = {}
     for number, (_, unit) in enumerate(placed):
@@ -55,7 +57,7 @@ def resolve(
     for name in wanted:
         if not _is_provided(name, surroundings):
             user = next(user for user in users[name] if user not in left_out)
-            raise _undefined(name, user, placed[owners[user]].path, owners, surroundings)
+            errors.append(_undefined(name, user, placed[owners[user]].path, owners, surroundings))
     dropped, exports, omitted = [], {}, {}
     for number, (_, unit) in enumerate(placed):
         dropped.append([n for n in unit.packed.names if owners[n] != number or n in left_out])
@@ -67,18 +69,17 @@ def resolve(
                     exports[name] = signature
     options = [name for name in OPTION_CONTROLS.values() if name in wanted]
     return Resolution(
-        dropped, dict(sorted(exports.items())), dict(sorted(omitted.items())), options
+        dropped, dict(sorted(exports.items())), dict(sorted(omitted.items())), options, errors
     )
 
 
-def _owners(placed: Sequence[Placed]) -> dict[str, int]:
+def _owners(placed: Sequence[Placed], errors: list[str]) -> dict[str, int]:
     """The unit whose definition of each name counts: the strong one, else the first."""
     owners: dict[str, int] = {}
     for number, (path, unit) in enumerate(placed):
-        for name in set(unit.packed.names).difference(unit.replaceable):
+        for name in sorted(set(unit.packed.names).difference(unit.replaceable)):
             if owners.setdefault(name, number) != number:
-                first = min(set(placed[owners[name]].unit.exports).intersection(unit.exports))
-                raise BuildError(f"{placed[owners[name]].path} and {path} both define {first}")
+                errors.append(f"{placed[owners[name]].path} and {path} both define {name}")
     for number, (_, unit) in enumerate(placed):
         for name in unit.replaceable:
             owners.setdefault(name, number)
@@ -109,22 +110,22 @@ def _is_provided(name: str, surroundings: Surroundings) -> bool:
 
 def _undefined(
     name: str, user: str, path: str, defined: Collection[str], surroundings: Surroundings
-) -> BuildError:
+) -> str:
     controls = surroundings.controls
     if name in controls:
-        return BuildError(
+        return (
             f"{controls[name].place}: {path} uses the control {name}, which has no value for this "
             "variant; give it a default"
         )
     known = [*defined, *controls, *FIXED_CONTROLS, *OPTION_CONTROLS.values()]
     known += [export for exports in surroundings.exports for export in exports]
     if (near := nearest(name, known)) in controls:
-        return BuildError(
+        return (
             f"{controls[near].place}: {near} is not the control that {path} asks for; "
             f"did you mean {name}?"
         )
     hint = suggestion(name, [near] if near else []) or "."
-    return BuildError(
+    return (
         f"{path}: {user} uses {name}, which nothing defines{hint} Name its library under needs, "
         "or list it under externals if kernels define it"
     )
