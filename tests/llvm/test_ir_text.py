@@ -89,7 +89,7 @@ def test_any_inseparable_group_stands_alone(module):
         [s.name for s in group] for group in groups.inseparable(module, module.definitions(), local)
     ]
     assert sorted(map(sorted, found)) == [
-        ["0", ODD, "other_name"],
+        ["\x000", ODD, "other_name"],
         ["in comdat", "text"],
         ["kept"],
         ["partner", "shared"],
@@ -112,11 +112,11 @@ def test_renaming_reaches_every_use_and_no_string(module):
 def test_signatures(module):
     assert {
         name: signatures.signature(module, module.symbols[name])
-        for name in ("other_name", "shared", "0")
+        for name in ("other_name", "shared", "\x000")
     } == {
         "other_name": "i32 (ptr addrspace(5) byval, <2 x half>)",
         "shared": "{ i8, i64 } (i32, ...)",
-        "0": "addrspace(1) { i32, { i8, i64 } }",
+        "\x000": "addrspace(1) { i32, { i8, i64 } }",
     }
 
 
@@ -150,7 +150,7 @@ define i1 @f() {{
   ret i1 %r
 }}"""
     module = Module.parse(printed(text))
-    ((probe,),) = questions.probes(module, ["c"]).values()
+    ((probe,),) = questions.comparisons(module, ["c"]).values()
     questions.answer(module, {"c": value})
     folded, passes = llvm.parse_assembly(str(module)), llvm.create_new_module_pass_manager()
     passes.add_ipsccp_pass()

@@ -62,7 +62,7 @@ class BuiltLibraries:
 
     def errors(self, variant: Variant) -> list[str]:
         """All that keeps the variant from being built, each cause before what follows from it."""
-        results = reversed(self._results.values())
+        results = reversed([*self._results.values()])
         if own := [error for result in results for error in result.errors.get(str(variant), ())]:
             return own
         keys = [(name, result.variants[str(variant)]) for name, result in self._results.items()]

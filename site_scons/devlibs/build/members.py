@@ -48,6 +48,8 @@ def pack(module: Module, toolchain: Toolchain) -> Packed:
     used_once = {s.name for s in definitions if s.is_local and uses[s.name] == 1}
     budget = max(_MEMBER_BUDGET, _BUDGET_PER_SYMBOL * len(definitions))
     inseparable = groups.inseparable(module, definitions, used_once)
+    if any(s.linkage == "appending" for s in definitions):
+        inseparable = [definitions]
     parts = groups.packed(inseparable, budget, lambda symbol: len(symbol.text))
     if len(parts) == 1 and not _has_state(module):
         return Packed(whole, names, [NewMember(names[0], whole, names)])
@@ -70,7 +72,9 @@ def visible(definitions: Iterable[Symbol]) -> list[Symbol]:
 
 def _has_state(module: Module) -> bool:
     symbols = module.symbols.values()
-    return groups.is_indivisible(module) or any(s.is_local and s.is_mutable for s in symbols)
+    return bool(module.assembly) or any(
+        s.linkage == "appending" or (s.is_local and s.is_mutable) for s in symbols
+    )
 
 
 def _share_locals(module: Module, parts: list[list[Symbol]], salt: str) -> dict[str, str]:

@@ -77,10 +77,11 @@ def _slices(module: Module, controls: set[str]) -> Iterator[str]:
     definitions = [symbol for symbol in module.definitions() if symbol.name not in asked]
     for name in asked.intersection(module.symbols):
         module.add(module.declaration(name))
+    whole = {s.name for s in definitions} if groups.residents(module) else ()
     local = {symbol.name for symbol in definitions if symbol.is_local}
     asking: list[Symbol] = []
     plain = []
-    for group in groups.inseparable(module, definitions, local):
+    for group in groups.inseparable(module, definitions, local, whole):
         if any(not asked.isdisjoint(symbol.uses) for symbol in group):
             asking += group
         else:
@@ -88,7 +89,5 @@ def _slices(module: Module, controls: set[str]) -> Iterator[str]:
     for part in filter(None, [asking, *groups.packed(plain, _DEFINITIONS_PER_SLICE, lambda _: 1)]):
         names = {symbol.name for symbol in part}
         piece = module.extract([name for name in module.symbols if name in names])
-        # The parser wants unnamed globals in order, which a slice no longer has.
-        if unnamed := [name for name in piece.symbols if name.isdigit()]:
-            piece.rename({name: f"unnamed.{name}" for name in unnamed})
+        piece.name_unnamed()
         yield with_private_allocas(str(piece))

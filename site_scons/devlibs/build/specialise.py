@@ -77,7 +77,7 @@ def _mentions(data: bytes, names: Collection[str]) -> bool:
 
 def _alike(module: Module, job: Job, sees_lanes: bool) -> list[list[str]]:
     """Group the variants that this module cannot tell apart."""
-    probes = questions.probes(module, sorted(job.controls))
+    probes = questions.comparisons(module, sorted(job.controls))
     groups: dict[object, list[str]] = {}
     for variant, answers in job.answers.items():
         observed = tuple(

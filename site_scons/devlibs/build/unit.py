@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from devlibs.build.members import Packed, pack, reached_locals, visible
+from devlibs.files import digest
 from devlibs.llvm.ir import targeting
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.shipping import make_shippable, remove_leftovers
@@ -19,6 +20,10 @@ class Unit(NamedTuple):
     users: dict[str, list[str]]  # each symbol used: the definitions that use it
     requirements: dict[str, list[str]]  # each thing asked of the processor: those that ask it
     packed: Packed
+
+    @property
+    def key(self) -> str:
+        return digest(self.packed.whole + repr(self[:-1]).encode())[:24]
 
 
 def finish(module: Module, toolchain: Toolchain, code_object_version: int | None) -> Unit:

@@ -5,17 +5,28 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.symbol import Symbol
 
+_TOGETHER = "\0together"
 
-def is_indivisible(module: Module) -> bool:
-    """Constructors and module-level assembly may touch anything in their module."""
-    return bool(module.assembly) or any(s.linkage == "appending" for s in module.symbols.values())
+
+def residents(module: Module) -> list[Symbol]:
+    """What a linker takes with any of a module, though no code refers to it."""
+    kept = module.kept()
+    return [
+        symbol
+        for symbol in module.definitions()
+        if symbol.linkage == "appending"
+        or (symbol.name in kept if symbol.is_local else symbol.is_for_the_host)
+    ]
 
 
 def inseparable(
-    module: Module, symbols: Sequence[Symbol], bound_to_users: Collection[str]
+    module: Module,
+    symbols: Sequence[Symbol],
+    bound_to_users: Collection[str],
+    together: Collection[str] = (),
 ) -> list[list[Symbol]]:
-    """Group aliases with their targets, comdats, and the named symbols with all their users."""
-    if is_indivisible(module):
+    """Group what LLVM needs in one module, `together`, and the bound symbols with their users."""
+    if module.assembly:  # It may touch anything in its module.
         return [list(symbols)] if symbols else []
     leaders: dict[str, str] = {}
 
@@ -25,11 +36,13 @@ def inseparable(
             name = parent
         return name
 
-    has_comdats = any(key[0] == "$" for key in module.lines)
     for symbol in symbols:
-        bound = [n for n in symbol.uses if n in bound_to_users or symbol.is_alias]
-        if has_comdats and (comdat := module.comdat(symbol)):
-            bound.append(f"\0{comdat}")
+        # A linker drops a constructor whose key is defined elsewhere.
+        needs_definitions = symbol.is_alias or symbol.linkage == "appending"
+        needs_definitions = needs_definitions or "blockaddress(" in symbol.text
+        bound = [name for name in symbol.uses if needs_definitions or name in bound_to_users]
+        bound += [f"\0{symbol.comdat}"] if symbol.comdat else []
+        bound += [_TOGETHER] if symbol.name in together else []
         for name in bound:
             leaders[leader(name)] = leader(symbol.name)
     groups: dict[str, list[Symbol]] = {}

@@ -1,17 +1,12 @@
 """Turning each call that allocates local memory into a variable of its own."""
 
-import re
-
 from devlibs.errors import InputError
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.questions import users
-from devlibs.llvm.ir.symbol import Symbol
-from devlibs.llvm.ir.syntax import NAME, bracketed, quote, split_at_type, type_at
+from devlibs.llvm.ir.symbol import Call, Symbol
+from devlibs.llvm.ir.syntax import identifier, quote, split_at_type, type_at
 
 ALLOCATORS = ("dl_local_alloc", "__sycl_allocateLocalMemory")
-_CALL = re.compile(
-    rf"^  (%{NAME}) = (?:\w*tail )?call ([^@\n]*)@({'|'.join(ALLOCATORS)})(\(.*)$", re.M
-)
 
 
 def lower_allocations(ir: str) -> str:
@@ -21,14 +16,15 @@ def lower_allocations(ir: str) -> str:
         if allocator in module.symbols and not module.symbols[allocator].is_defined:
             for function in users(module, allocator):
                 if function.is_function and "alwaysinline" not in module.attributes(function):
-                    _lower_in(module, function)
+                    _lower_in(module, function, allocator)
     return str(module)
 
 
-def _lower_in(module: Module, function: Symbol) -> None:
-    def variable(call: re.Match[str]) -> str:
-        result, returned, allocator, rest = call.groups()
-        numbers = [argument.split()[-1] for argument in bracketed(rest, 0)[0]]
+def _lower_in(module: Module, function: Symbol, allocator: str) -> None:
+    def variable(call: Call) -> str | None:
+        if call.callee != allocator or not call.result:
+            return None
+        numbers = [argument.split()[-1] for argument in call.arguments]
         if len(numbers) != 2 or not all(number.isdigit() for number in numbers):
             raise InputError(
                 f"{function.name} calls {allocator} with a size or alignment that is not a "
@@ -40,15 +36,13 @@ def _lower_in(module: Module, function: Symbol) -> None:
             raise InputError(
                 f"{function.name} calls {allocator} with alignment {align}, not a power of 2"
             )
-        number = len(module.symbols)
-        while (name := f"{function.name}.local.{number}") in module.symbols:
-            number += 1
+        name = module.free_name(f"{identifier(function.name)}.local.{len(module.symbols)}")
         spelled = f"@{quote(name)}"
-        module.add(
+        module.insert(
             Symbol(f"{spelled} = internal addrspace(3) global [{size} x i8] poison, align {align}")
         )
-        pointer = type_at(split_at_type(returned)[1])
+        pointer = type_at(split_at_type(call.returned)[1])
         cast = "bitcast" if pointer == "ptr addrspace(3)" else "addrspacecast"
-        return f"  {result} = {cast} ptr addrspace(3) {spelled} to {pointer}"
+        return f"{call.result} = {cast} ptr addrspace(3) {spelled} to {pointer}"
 
-    module.add(Symbol(_CALL.sub(variable, function.text)))
+    module.replace(function.with_calls(variable))

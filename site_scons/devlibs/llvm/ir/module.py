@@ -1,25 +1,34 @@
 """A module as its top-level entities, which can be edited, taken apart and printed again."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
+from devlibs.errors import InputError
 from devlibs.llvm.ir.symbol import Symbol, references_in
 from devlibs.llvm.ir.syntax import (
     NAME,
     Attributes,
     bracketed,
+    identifier,
+    is_unnamed,
+    not_understood,
     parse_attributes,
     print_attributes,
     quote,
     replace_names,
-    type_at,
+    string,
+    string_bytes,
+    tokens,
     unquote,
 )
 
 _FLAGS = "llvm.module.flags"
 _USED_LISTS = ("llvm.used", "llvm.compiler.used")
-_UNKNOWN_INTRINSIC = re.compile(r"; Unknown intrinsic\ndeclare .*?@([^(]+)")
+STRUCTOR_LISTS = ("llvm.global_ctors", "llvm.global_dtors")
+_UNKNOWN_INTRINSIC = re.compile(rf"\n; Unknown intrinsic\ndeclare .*?@({NAME})\(")
+# Lines that say nothing about what the code does.
+_IGNORED = ("source_filename = ", "uselistorder", "^")
 _DEFINITION = re.compile(rf"(?:attributes )?([%$]{NAME}|[#!]\d+) = ")
 
 
@@ -32,21 +41,22 @@ class Module:
     # The lines that define types, comdats, attribute groups and metadata, by their reference.
     lines: dict[str, str] = field(default_factory=dict)
     named_metadata: dict[str, list[str]] = field(default_factory=dict)
-    # The elements of llvm.used and llvm.compiler.used, by the symbol that each keeps.
-    used: dict[str, dict[str, str]] = field(default_factory=dict)
+    # The symbols that llvm.used and llvm.compiler.used keep, as ordered sets.
+    used: dict[str, dict[str, None]] = field(default_factory=dict)
     # LLVM would take these for ordinary functions, and emit calls to nothing.
     unknown_intrinsics: list[str] = field(default_factory=list)
     _next_number: int = 0
 
     @classmethod
     def parse(cls, text: str) -> "Module":
-        module = cls(unknown_intrinsics=_UNKNOWN_INTRINSIC.findall(text))
+        module = cls(unknown_intrinsics=[*map(unquote, _UNKNOWN_INTRINSIC.findall(text))])
         for entity in _entities(text):
-            if entity[0] in "@d":
+            if entity.startswith(("@", "define ", "declare ")):
                 module._read_symbol(Symbol(entity))
             elif found := _DEFINITION.match(entity):
-                module.lines[found[1]] = entity
-            elif entity[0] == "!":
+                if module.lines.setdefault(found[1], entity) is not entity:
+                    raise InputError(f"{found[1]} is defined twice")
+            elif entity[0] == "!" and " = !{" in entity:
                 name, _, operands = entity[1:].partition(" = !")
                 module.named_metadata[name] = bracketed(operands, 0)[0]
             elif entity.startswith("target triple"):
@@ -55,19 +65,16 @@ class Module:
                 module.data_layout = entity.split('"')[1]
             elif entity.startswith("module asm"):
                 module.assembly.append(entity)
+            elif not entity.startswith(_IGNORED):
+                raise not_understood(entity)
         module._next_number = len(module.lines)
         return module
 
     def _read_symbol(self, symbol: Symbol) -> None:
-        if symbol.name not in _USED_LISTS:
-            self.add(symbol)
-        elif symbol.initializer.startswith("["):
-            elements = bracketed(symbol.initializer, 0)[0]
-            self.used[symbol.name] = {
-                unquote(name[1]): element
-                for element in elements
-                if (name := re.search(rf"@({NAME})", element))
-            }
+        if symbol.name in _USED_LISTS:
+            self.used[symbol.name] = dict.fromkeys(symbol.uses)
+        else:
+            self.insert(symbol)
 
     def __str__(self) -> str:
         # The parser must know a struct's body before it meets a use that needs its size.
@@ -83,21 +90,88 @@ class Module:
         )
 
     def _used_lists(self) -> Iterator[str]:
-        for name, elements in self.used.items():
-            if kept := [text for symbol, text in elements.items() if symbol in self.symbols]:
-                array = f"[{len(kept)} x {type_at(kept[0])}] [{', '.join(kept)}]"
+        """Linkers join two lists only if both have the type that clang gives them."""
+        for name, names in self.used.items():
+            if kept := [self.flat_pointer(each) for each in names if each in self.symbols]:
+                array = f"[{len(kept)} x ptr] [{', '.join(kept)}]"
                 space = "addrspace(1) " if "-G1" in self.data_layout else ""
                 yield f'@{name} = appending {space}global {array}, section "llvm.metadata"'
 
+    def flat_pointer(self, name: str) -> str:
+        """A symbol's address as a constant operand of type `ptr`."""
+        symbol = self.aliasee(self.symbols[name])
+        if symbol.is_function or not (space := symbol.address_space):
+            return f"ptr @{quote(name)}"
+        return f"ptr addrspacecast (ptr addrspace({space}) @{quote(name)} to ptr)"
+
     def copy(self) -> "Module":
-        named = {name: list(operands) for name, operands in self.named_metadata.items()}
         return replace(
-            self, symbols=dict(self.symbols), lines=dict(self.lines), named_metadata=named
+            self,
+            assembly=list(self.assembly),
+            symbols=dict(self.symbols),
+            lines=dict(self.lines),
+            named_metadata={name: list(keys) for name, keys in self.named_metadata.items()},
+            used={name: dict(names) for name, names in self.used.items()},
         )
+
+    def insert(self, symbol: Symbol) -> None:
+        """Add a symbol under a name that is free."""
+        if self.symbols.setdefault(symbol.name, symbol) is not symbol:
+            raise InputError(f"two symbols would be named @{quote(symbol.name)}")
+
+    def replace(self, symbol: Symbol) -> None:
+        """Put a symbol in place of the one of its name."""
+        if symbol.name not in self.symbols:
+            raise KeyError(symbol.name)
+        self.symbols[symbol.name] = symbol
 
     def add(self, symbol: Symbol) -> None:
         """Add a symbol, or replace the one of its name."""
         self.symbols[symbol.name] = symbol
+
+    def free_name(self, wanted: str) -> str:
+        name, number = wanted, len(self.symbols)
+        while name in self.symbols:
+            name, number = f"{wanted}.{number}", number + 1
+        return name
+
+    def external(self, name: str) -> Symbol | None:
+        """The symbol that other modules know by this name. A local one merely shares it."""
+        symbol = self.symbols.get(name)
+        return symbol if symbol and not symbol.is_local else None
+
+    def keep(self, name: str, list_name: str = "llvm.compiler.used") -> None:
+        self.used.setdefault(list_name, {})[name] = None
+
+    def release(self, name: str) -> None:
+        for names in self.used.values():
+            names.pop(name, None)
+
+    def kept(self) -> set[str]:
+        return {name for names in self.used.values() for name in names if name in self.symbols}
+
+    def type_body(self, spelled: str) -> str:
+        """Such as `{ i32, float }` for `%struct.S`."""
+        return self.lines[spelled].removeprefix(f"{spelled} = type ")
+
+    def structors(self, list_name: str) -> list[list[str]]:
+        """The priority, function and key of each constructor or destructor, as operands."""
+        listed = self.symbols.get(list_name)
+        if not listed or not listed.initializer.startswith("["):
+            return []
+        entries = bracketed(listed.initializer, 0)[0]
+        return [bracketed(e, e.rindex("{ i32 "))[0] for e in entries if "{ i32 " in e]
+
+    def constructors(self) -> list[str]:
+        """Their names, in the order in which they run."""
+        return self._by_priority(STRUCTOR_LISTS[0])
+
+    def destructors(self) -> list[str]:
+        return self._by_priority(STRUCTOR_LISTS[1])[::-1]
+
+    def _by_priority(self, list_name: str) -> list[str]:
+        entries = sorted(self.structors(list_name), key=lambda entry: int(entry[0].split()[1]))
+        return [unquote(t[1:]) for entry in entries for t in tokens(entry[1]) if t[0] == "@"]
 
     @property
     def has_numbered_formats(self) -> bool:
@@ -112,17 +186,13 @@ class Module:
 
     def aliasee(self, symbol: Symbol) -> Symbol:
         while symbol.is_alias:
+            if not symbol.uses:  # Such as an alias of a fixed address.
+                raise not_understood(symbol.text)
             symbol = self.symbols[symbol.uses[0]]
         return symbol
 
-    def comdat(self, symbol: Symbol) -> str | None:
-        keys = [token for token in symbol.references if token[0] == "$"] + [
-            f"${quote(symbol.name)}"
-        ]
-        return next((key for key in keys if key in self.lines), None)
-
     def attributes(self, function: Symbol) -> Attributes:
-        return parse_attributes(self.lines.get(function.group, "").partition("{")[2])
+        return parse_attributes(self.lines.get(function.group, "").partition("{")[2][:-1])
 
     def edit_attributes(
         self, edit: Callable[[Attributes], object], functions: Iterable[Symbol] | None = None
@@ -137,7 +207,7 @@ class Module:
                 # An empty group does not parse, and no GPU function unwinds.
                 printed = print_attributes(attributes) or "nounwind"
                 self.lines[key] = f"attributes {key} = {{ {printed} }}"
-            self.add(function.with_group(edited[function.group]))
+            self.replace(function.with_group(edited[function.group]))
 
     def _new_key(self, sigil: str) -> str:
         while f"{sigil}{self._next_number}" in self.lines:
@@ -148,49 +218,79 @@ class Module:
         for key in self.named_metadata.get(_FLAGS, ()):
             line = self.lines[key]
             _, name, value = bracketed(line, line.index("{"))[0]
-            yield key, name[2:-1], value
+            yield key, string_bytes(name[1:]).decode(errors="surrogateescape"), value
+
+    def flags(self) -> dict[str, str]:
+        return {name: value for _, name, value in self._flags()}
 
     def flag(self, name: str) -> str | None:
         """Return a module flag's value, such as `i32 500`."""
-        return next((value for _, found, value in self._flags() if found == name), None)
+        return self.flags().get(name)
 
-    def set_flag(self, name: str, value: str | None) -> None:
-        """Remove a module flag, or set it so that linking with another value is an error."""
+    def set_flag(self, name: str, value: str | None, overrides: bool = False) -> None:
+        """Remove a module flag, or set it so that linking with another value is an error.
+
+        One that `overrides` wins instead, over the modules that are linked in after it.
+        """
         keys = [key for key, found, _ in self._flags() if found != name]
         if value is not None:
             keys.append(key := self._new_key("!"))
-            self.lines[key] = f'{key} = !{{i32 1, !"{name}", {value}}}'
+            self.lines[key] = f"{key} = !{{i32 {4 if overrides else 1}, !{string(name)}, {value}}}"
         self.named_metadata[_FLAGS] = keys
 
-    def rename(self, names: dict[str, str]) -> None:
-        """Rename symbols, wherever they are mentioned."""
+    def rename(self, names: Mapping[str, str]) -> None:
+        """Rename symbols, wherever they are mentioned. Comdats keep their names."""
+        if not names:
+            return
 
         def renamed(text: str) -> str:
             return replace_names(text, "@", lambda name: names.get(name, name))
 
         old, self.symbols = self.symbols, {}
         for symbol in old.values():
-            text = symbol.text
-            if symbol.name in names and (comdat := f"${quote(symbol.name)}") in self.lines:
-                # A bare `comdat` means the one of the symbol's own name.
-                text = re.sub(r" comdat(?=[, ]|$)", lambda _: f" comdat({comdat})", text, count=1)
-            touched = symbol.name in names or not names.keys().isdisjoint(symbol.uses)
-            self.add(Symbol(renamed(text)) if touched else symbol)
+            if symbol.name in names or not names.keys().isdisjoint(symbol.uses):
+                symbol = Symbol(renamed(symbol.with_comdat(symbol.comdat).text))
+            self.insert(symbol)
         self.lines = {
             key: renamed(line) if "@" in line else line for key, line in self.lines.items()
         }
         self.used = {
-            name: {names.get(symbol, symbol): renamed(text) for symbol, text in elements.items()}
-            for name, elements in self.used.items()
+            list_name: {names.get(name, name): None for name in kept}
+            for list_name, kept in self.used.items()
         }
+
+    def name_unnamed(self) -> None:
+        """The parser wants `@0` and `@1` in order, which a part of a module does not keep."""
+        unnamed = filter(is_unnamed, self.symbols)
+        self.rename({name: self.free_name(f"unnamed.{identifier(name)}.") for name in unnamed})
+
+    def drop_mangling_escapes(self) -> bool:
+        """`\\01name` and `name` are one symbol in an object file, but two to LLVM's linker.
+
+        Returns whether there were any.
+        """
+        escaped = [name for name in self.symbols if name[0] == "\1" and self.external(name)]
+        names = {name: name[1:] for name in escaped if not name.startswith("\1llvm.")}
+        for name, plain in list(names.items()):
+            if (other := self.symbols.get(plain)) is None:
+                continue
+            if other.is_local:
+                names[plain] = self.free_name(plain)
+            elif not self.symbols[name].is_defined:
+                del self.symbols[name]
+            elif not other.is_defined:
+                del self.symbols[plain]
+        self.rename(names)
+        return bool(names)
 
     def extract(self, names: Collection[str]) -> "Module":
         """Return a module that defines just these symbols, and declares what they use."""
-        part = Module(self.triple, self.data_layout, self.assembly, _next_number=self._next_number)
+        part = Module(self.triple, self.data_layout, list(self.assembly))
+        part._next_number = self._next_number
         part.symbols = {name: self.symbols[name] for name in names}
         part.used = {
-            name: {symbol: elements[symbol] for symbol in names if symbol in elements}
-            for name, elements in self.used.items()
+            list_name: {name: None for name in names if name in kept}
+            for list_name, kept in self.used.items()
         }
         for name, operands in self.named_metadata.items():
             part.named_metadata[name] = [key for key in operands if self._is_about(key, part)]
@@ -198,10 +298,10 @@ class Module:
         pending = [f"%{number}" for number in range(self._numbered_types())]
         pending += [key for operands in part.named_metadata.values() for key in operands]
         for symbol in part.symbols.values():
-            pending += [*symbol.references, f"${quote(symbol.name)}"]
+            pending += [*symbol.references, symbol.comdat] if symbol.comdat else symbol.references
         for token in pending:  # The list grows as we go.
             if token[0] == "@" and (name := unquote(token[1:])) not in part.symbols:
-                part.add(declared := self.declaration(name))
+                part.insert(declared := self.declaration(name))
                 pending += declared.references
             elif token in self.lines and token not in part.lines:
                 part.lines[token] = line = self.lines[token]
@@ -211,7 +311,7 @@ class Module:
     def declaration(self, name: str) -> Symbol:
         symbol = self.symbols[name]
         if symbol.is_alias:
-            return self.aliasee(symbol).declaration(name)
+            return self.aliasee(symbol).declaration(symbol)
         return symbol.declaration() if symbol.is_defined else symbol
 
     def _numbered_types(self) -> int:
@@ -228,10 +328,14 @@ class Module:
 
 
 def _entities(text: str) -> Iterator[str]:
-    start = 0
+    start, text = 0, text if text.endswith("\n") else f"{text}\n"
     while (end := text.find("\n", start)) >= 0:
         if text.startswith("define ", start):
-            end = text.index("\n}", start) + 2
+            if (end := text.find("\n}", start) + 2) < start + 2:
+                raise not_understood(text[start:])
+        elif text.startswith("module asm", start):
+            while text.startswith(" ", end + 1):  # LLVM 23 gives each string a line.
+                end = text.index("\n", end + 1)
         if end > start and text[start] != ";":
             yield text[start:end]
         start = end + 1

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from devlibs.errors import InputError
 from devlibs.llvm.ir.module import Module
-from devlibs.llvm.ir.symbol import Symbol
-from devlibs.llvm.ir.syntax import NAME, quote, unquote
+from devlibs.llvm.ir.symbol import Call, Symbol
+from devlibs.llvm.ir.syntax import NAME, quote, string_bytes, tokens, unquote
 from devlibs.targets.controls import (
     FIXED_CONTROLS,
     ISA_VERSION,
@@ -31,6 +31,7 @@ _REFLECTED = {
     "__CUDA_PREC_SQRT": (OPTION_CONTROLS["rounded_sqrt"], "ne"),
     "__CUDA_PREC_DIV": (OPTION_CONTROLS["unsafe_math"], "eq"),
 }
+_ROCM_CONTROLS = (*FIXED_CONTROLS, *OPTION_CONTROLS.values())
 # The optimiser simplifies these by wave size, so it must be told the size.
 LANE_INTRINSICS = tuple(
     f"llvm.amdgcn.{name}"
@@ -40,45 +41,47 @@ LANE_INTRINSICS = tuple(
 
 def queries_to_loads(module: Module) -> None:
     """Replace each call that asks the wave size, or asks __nvvm_reflect, by a load."""
-    queries = [name for name in QUERIES if name in module.symbols]
-    if not queries:
-        return
-    callees = "|".join(map(re.escape, queries))
-    call = re.compile(rf"^  (%{NAME}) = (?:\w*tail )?call [^@\n]*@({callees})\((.*)$", re.M)
+    queries = [name for name in QUERIES if module.external(name)]
     numbers = count()
 
-    def load(found: re.Match[str]) -> str:
-        result, callee, arguments = found.groups()
-        asked = (WAVE_SIZE, None) if callee in _WAVE_QUERIES else _reflected(module, arguments)
+    def load(call: Call) -> str | None:
+        if call.callee not in queries or not call.result:
+            return None
+        asked = (WAVE_SIZE, None) if call.callee in _WAVE_QUERIES else _reflected(module, call)
         if not asked:
-            return f"  {result} = add i32 0, 0"  # As LLVM answers a name that it does not know.
+            return f"{call.result} = add i32 0, 0"  # As LLVM answers a name that it does not know.
         control, comparison = asked
         kind = control_type(control)
         if control not in module.symbols:
-            module.add(Symbol(f"@{control} = external hidden addrspace(4) constant {kind}"))
+            module.insert(Symbol(f"@{control} = external hidden addrspace(4) constant {kind}"))
         loaded = f"load {kind}, ptr addrspace({module.symbols[control].address_space}) @{control}"
         if not comparison:
-            return f"  {result} = {loaded}"
+            return f"{call.result} = {loaded}"
         value = f"%devlibs.reflect.{next(numbers)}"
         return (
-            f"  {value} = {loaded}\n  {value}.is = icmp {comparison} {kind} {value}, 0\n"
-            f"  {result} = zext i1 {value}.is to i32"
+            f"{value} = {loaded}\n{value}.is = icmp {comparison} {kind} {value}, 0\n"
+            f"{call.result} = zext i1 {value}.is to i32"
         )
 
-    for function in module.functions():
-        if any(query in function.text for query in queries):
-            module.add(Symbol(call.sub(load, function.text)))
+    if queries:
+        namesakes = (n for n in _ROCM_CONTROLS if n in module.symbols and not module.external(n))
+        module.rename({name: module.free_name(name) for name in namesakes})
     for query in queries:
-        if not users(module, query):
-            del module.symbols[query]
+        for function in users(module, query):
+            module.replace(function.with_calls(load))
+        for user in users(module, query):
+            raise InputError(f"{user.name} uses {query} other than by calling it for its value")
+        del module.symbols[query]
 
 
-def _reflected(module: Module, arguments: str) -> tuple[str, str | None] | None:
-    name = re.search(rf"@({NAME})", arguments)
-    string = name and re.search(r' c"([^"]*)\\00"', module.symbols[unquote(name[1])].text)
-    if not string:
+def _reflected(module: Module, call: Call) -> tuple[str, str | None] | None:
+    words = tokens(" ".join(call.arguments))
+    named = [module.symbols[unquote(word[1:])] for word in words if word[0] == "@"]
+    is_plain = len(named) == 1 and not named[0].is_function and "getelementptr" not in words
+    value = tokens(named[0].initializer)[:1] if is_plain and named[0].is_defined else []
+    if not value or not value[0].startswith(('c"', "zeroinitializer")):
         raise InputError("__nvvm_reflect must be called with a string constant")
-    return _REFLECTED.get(string[1])
+    return _REFLECTED.get(string_bytes(value[0]).partition(b"\0")[0].decode(errors="replace"))
 
 
 def users(module: Module, name: str) -> list[Symbol]:
@@ -86,24 +89,31 @@ def users(module: Module, name: str) -> list[Symbol]:
     return [s for s in module.symbols.values() if spelled in s.text and name in s.uses]
 
 
-def answer(module: Module, answers: Mapping[str, int]) -> None:
-    """Make each control that the module mentions a private constant, ready to be folded."""
+def check(module: Module, answers: Mapping[str, int]) -> None:
+    """Refuse an answer that the module's declaration of the control cannot hold."""
     for name, value in answers.items():
-        if control := module.symbols.get(name):
+        if control := module.external(name):
             if control.is_function or not re.fullmatch(r"i\d+", control.value_type):
                 raise InputError(f"the control {name} must be declared as an integer constant")
             kind, bits = control.value_type, int(control.value_type[1:])
             if not -(2 ** (bits - 1)) <= value < 2**bits:
                 raise InputError(f"the control {name} is an {kind}, which cannot hold {value}")
-            space = f"addrspace({control.address_space})"
-            module.add(Symbol(f"@{quote(name)} = private {space} constant {kind} {value}"))
-            for elements in module.used.values():
-                elements.pop(name, None)
+
+
+def answer(module: Module, answers: Mapping[str, int]) -> None:
+    """Make each control that the module mentions a private constant, ready to be folded."""
+    check(module, answers)
+    for name, value in answers.items():
+        if control := module.external(name):
+            kind = f"addrspace({control.address_space}) constant {control.value_type}"
+            align = f", align {control.alignment}" if control.alignment else ""
+            module.replace(Symbol(f"@{quote(name)} = private {kind} {value}{align}"))
+            module.release(name)
 
 
 def defined_controls(module: Module) -> dict[str, int]:
     """The values that a module itself gives to ROCm's control constants."""
-    known = (module.symbols.get(name) for name in (*FIXED_CONTROLS, *OPTION_CONTROLS.values()))
+    known = (module.symbols.get(name) for name in _ROCM_CONTROLS)
     defined = (s for s in known if s and s.is_defined and not s.is_function and not s.is_alias)
     values = {symbol.name: re.match(r"-?\d+", symbol.initializer) for symbol in defined}
     return {name: int(value[0]) for name, value in values.items() if value}
@@ -117,51 +127,61 @@ class Step(NamedTuple):
     operands: tuple[int, ...]
 
 
-# All that some code can learn from a control: the result of these steps on its value.
-Probe = tuple[Step, ...]
+# A comparison that code makes against a control. With no steps, the code sees the whole value.
+Comparison = tuple[Step, ...]
 
 _ARITHMETIC = {"add": operator.add, "and": operator.and_, "or": operator.or_}
 _COMPARISONS = {name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")}
+_WRITE = re.compile(rf"  (store|%{NAME} = (atomicrmw|cmpxchg)) ")
 _STEP = re.compile(
     rf"  (%{NAME}) = (?:(add|and|or)(?: n[su]w| disjoint)*|icmp(?: samesign)? (\w+)) "
     rf"i(\d+) %{NAME}, (-?\d+)(?:, !dbg !\d+)?$"
 )
 
 
-def probes(module: Module, controls: Collection[str]) -> dict[str, list[Probe]]:
+def comparisons(module: Module, controls: Collection[str]) -> dict[str, list[Comparison]]:
     """Find what the module can learn from each control that it uses.
 
-    Most code only compares the ISA version with a few numbers. Values that agree on every probe
+    Most code only compares the ISA version with a few numbers. Values that agree on every one
     fold to the same module, so only one of them needs folding.
     """
     found = {}
-    for control in filter(module.symbols.__contains__, controls):
-        asked = {probe for user in users(module, control) for probe in _probes_in(user, control)}
+    for control in filter(module.external, controls):
+        asked = {each for user in users(module, control) for each in _comparisons_in(user, control)}
         found[control] = sorted(asked)
     return found
 
 
-def _probes_in(user: Symbol, control: str) -> Iterator[Probe]:
+def _comparisons_in(user: Symbol, control: str) -> Iterator[Comparison]:
     load = re.compile(rf"  (%{NAME}) = load i\d+, ptr (?:addrspace\(\d+\) )?@")
-    for line in _lines_using(user.text, f"@{quote(control)}"):
+    lines = list(_lines_using(user.text, spelled := f"@{quote(control)}"))
+    for line in lines or [""]:  # A use that is not found, or not understood, sees the whole value.
+        if _WRITE.match(line) and spelled in _written(tokens(line)):
+            raise InputError(f"{user.name} writes to the control {control}, which is a constant")
         loaded = load.match(line)
-        yield from _probes_from(user.text, loaded[1], ()) if loaded else [()]
+        yield from _comparisons_from(user.text, loaded[1], ()) if loaded else [()]
 
 
-def _probes_from(text: str, value: str, steps: Probe) -> Iterator[Probe]:
+def _written(words: list[str]) -> list[str]:
+    """The operand of a store or atomic operation that says where it writes."""
+    comma = words.index(",") if "," in words else 0
+    return words[comma:] if words[0] == "store" else words[:comma]
+
+
+def _comparisons_from(text: str, value: str, steps: Comparison) -> Iterator[Comparison]:
     for line in _lines_using(text, value):
         if line.startswith(f"  {value} = "):
             continue
         step = _STEP.match(line)
         if step and len(steps) < 4:
             further = (*steps, Step(step[2] or step[3], int(step[4]), (int(step[5]),)))
-            yield from [further] if step[3] else _probes_from(text, step[1], further)
-        elif switch := re.match(r"  switch i(\d+) ", line):
+            yield from [further] if step[3] else _comparisons_from(text, step[1], further)
+        elif switch := re.match(r"  switch i(?!1 )(\d+) ", line):
             # Every case label in the function: more than this switch's, which does no harm.
             cases = sorted({int(case) for case in re.findall(r"\n    i\d+ (-?\d+), label", text)})
             yield (*steps, Step("switch", int(switch[1]), tuple(cases)))
         elif frozen := re.match(rf"  (%{NAME}) = freeze ", line):
-            yield from _probes_from(text, frozen[1], steps)
+            yield from _comparisons_from(text, frozen[1], steps)
         else:
             yield steps
 
@@ -172,8 +192,8 @@ def _lines_using(text: str, name: str) -> Iterator[str]:
         yield text[text.rfind("\n", 0, use.start()) + 1 : end if end >= 0 else None]
 
 
-def observe(probe: Probe, value: int) -> int | None:
-    for operation, bits, operands in probe:
+def observe(comparison: Comparison, value: int) -> int | None:
+    for operation, bits, operands in comparison:
         mask, sign = 2**bits - 1, 2 ** (bits - 1)
         if operation == "switch":
             return next((case for case in operands if (case - value) & mask == 0), None)

@@ -1,10 +1,11 @@
 """The form in which library code is shipped."""
 
 import re
+from collections import Counter
 
 from devlibs.llvm.ir import targeting
 from devlibs.llvm.ir.module import Module
-from devlibs.llvm.ir.syntax import Attributes, quote, replace_names, unquote
+from devlibs.llvm.ir.syntax import NAME, Attributes, is_unnamed, replace_names, unquote
 from devlibs.llvm.stamp import GUARD_FLAG, PLACEHOLDER
 from devlibs.targets import AMDGCN
 from devlibs.targets.controls import ABI_VERSION, OPTION_CONTROLS
@@ -23,7 +24,7 @@ def remove_leftovers(module: Module) -> None:
         module.named_metadata.pop(name, None)
     for symbol in module.definitions():
         if symbol.linkage == "available_externally":
-            module.add(symbol.declaration())
+            module.replace(symbol.declaration())
         elif symbol.name.startswith("__hip_cuid_"):
             del module.symbols[symbol.name]
 
@@ -69,14 +70,20 @@ def reopen_options(module: Module) -> None:
 
 
 def plain_type_names(text: str) -> str:
-    """Undo the numbers that clang adds to a struct's name when an earlier file had one like it."""
-    names = [unquote(name) for name in re.findall(r"^%(.+?) = type ", text, re.M)]
-    renamed: dict[str, str] = {}
-    counts: dict[str, int] = {}
-    for name in filter(lambda name: "." in name, names):
-        stem = re.sub(r"(\.\d+)+$", "", name)
-        counts[stem] = count = counts.get(stem, 0) + 1
-        renamed[name] = stem if count == 1 else f"{stem}.{count}"
-    if all(quote(old) == quote(new) for old, new in renamed.items()):
+    """Number each struct's namesakes from 1, as clang's numbers depend on earlier files."""
+    types = [unquote(name) for name in re.findall(rf"^%({NAME}) = type ", text, re.M)]
+    stems = {name: re.sub(r"(?<=.)(\.\d+)+$", "", name) for name in types if not is_unnamed(name)}
+    if all(name == stem for name, stem in stems.items()):
         return text
+    counts: Counter[str] = Counter()
+    renamed = {}
+    for name, stem in stems.items():
+        renamed[name] = f"{stem}.{counts[stem]}" if counts[stem] else stem
+        counts[stem] += 1
+    # Values and labels are spelled like types. One that is in the way takes a name that fell free.
+    taken = set(renamed.values())
+    freed = [name for name in renamed if name not in taken]
+    renamed |= dict(
+        zip([name for name in renamed.values() if name not in stems], freed, strict=True)
+    )
     return replace_names(text, "%", lambda name: renamed.get(name, name))

@@ -2,7 +2,7 @@
 
 import re
 
-from devlibs.llvm.ir.syntax import NAME, quote, unquote
+from devlibs.llvm.ir.syntax import NAME, quote
 
 _FLAT_ALLOCA = re.compile(rf"^  %({NAME}) = (alloca .*, align \d+)((?:, !.*)?)$", re.M)
 
@@ -12,7 +12,7 @@ def with_private_allocas(text: str) -> str:
 
     def moved(found: re.Match[str]) -> str:
         name, alloca, metadata = found.groups()
-        private = quote(f"devlibs.private.{unquote(name)}")
+        private = quote(f"devlibs.private.{name}")
         return (
             f"  %{private} = {alloca}, addrspace(5){metadata}\n"
             f"  %{name} = addrspacecast ptr addrspace(5) %{private} to ptr"

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from devlibs.errors import InputError
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.symbol import Symbol
-from devlibs.llvm.ir.syntax import Attributes, bracketed
-from devlibs.targets import NVPTX, PROCESSORS, Pins, triple_of
+from devlibs.llvm.ir.syntax import Attributes
+from devlibs.targets import PROCESSORS, Pins, architecture_of, triple_of
 from devlibs.targets.features import (
     HARDWARE,
     PINS,
@@ -66,13 +66,19 @@ def wave_in_effect(claimed: Claim) -> int | None:
     return claimed.wave or (processor.waves[0] if processor else None)
 
 
+def names_waves(module: Module) -> bool:
+    """Whether each of the module's functions chooses its wave size."""
+    architecture = architecture_of(module.triple)
+    return not architecture or not architecture.fixed_wave
+
+
 def claim_explicitly(module: Module) -> None:
     """Write out what the functions' targets leave to the triple and to the processor's default."""
     for function in module.functions():
         claimed = claim(module, function)
         named = module.attributes(function).get("target-cpu")
         if claimed.cpu and (not named or not claimed.wave):
-            wave = triple_of(module.triple) != NVPTX and wave_in_effect(claimed)
+            wave = names_waves(module) and wave_in_effect(claimed)
             edit = partial(_name, claimed.cpu, [f"+wavefrontsize{wave}"] if wave else [])
             module.edit_attributes(edit, [function])
 
@@ -102,9 +108,10 @@ def _instruction_requirements(function: Symbol) -> list[str]:
         return []
     needed = [feature for name in function.uses if (feature := intrinsic_feature(name))]
     if "dpp" in needed:
-        for call in re.finditer(r"@llvm\.amdgcn\.(update|mov)\.dpp\.[\w.]+\(", function.text):
-            control = bracketed(function.text, call.end() - 1)[0][2 if call[1] == "update" else 1]
-            needed.append(dpp_feature(int(control.split()[-1])))
+        for call in function.calls:
+            if found := re.match(r"llvm\.amdgcn\.(update|mov)\.dpp\.", call.callee):
+                control = call.arguments[2 if found[1] == "update" else 1]
+                needed.append(dpp_feature(int(control.split()[-1])))
     return needed
 
 

@@ -1,0 +1,88 @@
+"""What makes a stock linker refuse code that was built for another variant.
+
+LLVM will not merge two values of a module flag, which serves wherever both sides carry one. A
+kernel that was compiled without our flags carries none, so archives also hold a line of assembly
+that is valid in their own wave size only.
+
+An archive's guards are members of their own. The others declare a symbol from each and never use
+it: lld loads a member for that, while LLVM's own linker does not notice.
+"""
+
+from collections.abc import Iterable, Mapping
+
+from devlibs.llvm.ir.module import Module
+from devlibs.llvm.ir.symbol import Symbol
+from devlibs.llvm.ir.syntax import string
+
+_FLAG_PREFIX = "devlibs "
+_SYMBOL_PREFIX = "__devlibs_guard_"
+_SECTION = ".devlibs.guard"
+MEMBER_PREFIX = "devlibs."
+WAVE_FLAG = f"{_FLAG_PREFIX}wave size"
+
+
+def variant_flag(set_name: str) -> str:
+    return f"{_FLAG_PREFIX}variant of {set_name}"
+
+
+def build_flag(set_name: str, library: str) -> str:
+    """Its value is equal in just those variants that have the same code for the library."""
+    return f"{_FLAG_PREFIX}build of {set_name}/{library}"
+
+
+def option_flag(option: str) -> str:
+    return f"{_FLAG_PREFIX}option {option}"
+
+
+def for_wave(wave: int) -> dict[str, str]:
+    return {WAVE_FLAG: f"wave{wave}"}
+
+
+def set_flags(module: Module, flags: Mapping[str, str], overrides: bool = False) -> None:
+    for name, value in flags.items():
+        module.set_flag(name, f"!{string(value)}", overrides)
+
+
+def symbol(tag: str) -> str:
+    return _SYMBOL_PREFIX + tag
+
+
+def wave_symbol(wave: int) -> str:
+    return symbol(f"wave{wave}")
+
+
+def require(module: Module, names: Iterable[str]) -> None:
+    for name in names:
+        module.insert(Symbol(f"@{name} = external hidden addrspace(1) constant i8"))
+
+
+def provide(module: Module, names: Iterable[str]) -> None:
+    for name in names:
+        module.insert(Symbol(f"@{name} = linkonce_odr hidden addrspace(1) constant i8 0"))
+
+
+def add_wave_assembly(module: Module, wave: int) -> None:
+    """The assembler prints the line that it refuses, comment and all. No output holds it."""
+    said = f"devlibs: these libraries are for wave{wave}, and this link is for wave{96 - wave}"
+    lines = [
+        # Undefined while a linker only reads the member's symbols, with no processor.
+        ".ifdef .amdgcn.gfx_generation_number",
+        f'.pushsection {_SECTION},"e"',
+        f"v_cmp_eq_u32_e32 {'vcc' if wave == 64 else 'vcc_lo'}, v0, v0 ; {said}",
+        ".popsection",
+        ".endif",
+    ]
+    module.assembly += [f"module asm {string(line)}" for line in lines]
+
+
+def remove(module: Module) -> bool:
+    """Take out every guard, of any format. Return whether there were any."""
+    flags = [name for name in module.flags() if name.startswith(_FLAG_PREFIX)]
+    for name in flags:
+        module.set_flag(name, None)
+    names = [name for name in module.symbols if name.startswith(_SYMBOL_PREFIX)]
+    if any(module.symbols[name].is_defined for name in names):
+        module.assembly.clear()  # It is a guard member, which holds nothing else.
+    for name in names:
+        del module.symbols[name]
+    return bool(flags or names)
