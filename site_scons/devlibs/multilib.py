@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol
 
+from devlibs.llvm import forks
 from devlibs.store import search
 from devlibs.store.catalogue import Catalogue, Selection
 
@@ -89,13 +90,13 @@ class Multilib:
 
         What is left None comes from the kernel, else from the processor or the safe default.
         """
-        # Imported here so that selecting loads none of it.
-        from devlibs.link import request
-        from devlibs.link.job import Job
-        from devlibs.llvm.engine import ATOMIC_STRATEGIES, Tuning
-        from devlibs.llvm.pipeline import Pipeline
-        from devlibs.llvm.toolchain import Toolchain
-        from devlibs.targets.controls import Options
+        with forks.postponed:  # Imported here so that selecting loads none of it.
+            from devlibs.link import request
+            from devlibs.link.job import Job
+            from devlibs.llvm.engine import ATOMIC_STRATEGIES, Tuning
+            from devlibs.llvm.pipeline import Pipeline
+            from devlibs.llvm.toolchain import Toolchain
+            from devlibs.targets.controls import Options
 
         callbacks = request.Callbacks(on_stage)
         added = callbacks.sendable(extensions or {})
@@ -104,7 +105,7 @@ class Multilib:
         tuning = Tuning(opt, loop_vectorize, slp_vectorize, interleave, unroll, inline_threshold)
         job = Job(
             self.roots,
-            Toolchain(self._llvm, self._clang, self._system_llvm).checked(),
+            Toolchain.for_linking(self._llvm, self._clang, self._system_llvm),
             request.inputs(kernel),
             mcpu,
             wave,

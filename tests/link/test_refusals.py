@@ -126,7 +126,7 @@ def test_a_variant_that_is_built_again_is_read_again(project):
 def test_an_abort_is_an_exception_and_threads_carry_on(libs):
     def attempt(number):
         if number % 8 == 0:
-            with pytest.raises(LLVMError, match="the kernel: LLVM stopped: "):
+            with pytest.raises(LLVMError, match=r"the kernel.*: LLVM stopped: .*function k"):
                 libs.link(ABORTS)
         return libs.link(SINE, "gfx1100", 32 << number % 2, emit="object")
 

@@ -23,7 +23,7 @@ def run(arguments: argparse.Namespace) -> None:
     from devlibs.llvm import workers
     from devlibs.llvm.toolchain import Toolchain
 
-    toolchain = Toolchain(arguments.llvm, borrows_library=True).checked()
+    toolchain = Toolchain.for_linking(arguments.llvm)
 
     def gather(path: Path) -> list[evidence.Evidence]:
         try:

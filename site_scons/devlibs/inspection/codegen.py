@@ -9,7 +9,7 @@ from devlibs.llvm.ir import questions, targeting
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.toolchain import Toolchain
 from devlibs.store.measurements import Measurement
-from devlibs.targets import AMDGCN, Variant
+from devlibs.targets import Variant
 from devlibs.targets.controls import FIXED_CONTROLS
 
 LEVELS = (0, 2)
@@ -62,8 +62,9 @@ def _refuse_unspecialised(module: Module, variant: Variant) -> None:
         raise LLVMError(f"it still asks {name}")
     for function in module.functions():
         claim = targeting.claim(module, function)
-        if claim.cpu != variant.cpu or (variant.triple == AMDGCN and claim.wave != variant.wave):
-            raise LLVMError(f"{function.name} does not name this processor and wave size")
+        wave = variant.architecture.fixed_wave or claim.wave
+        if claim.cpu not in (None, variant.cpu) or wave != variant.wave:
+            raise LLVMError(f"{function.name} is not built for this processor and wave size")
 
 
 def _measured(assembly: str) -> Measurement:

@@ -44,7 +44,8 @@ def verify(
     chosen = [a for a in archives if not only or a.library in only]
     jobs = []
     for each in chosen:
-        members = [each.bitcode(member) for member in archive.members(each.data)]
+        code = (m for m in archive.members(each.data) if not m.name.startswith("devlibs."))
+        members = [each.bitcode(member) for member in code]  # Those others hold only guards.
         starts = range(0, len(members), _MEMBERS_PER_JOB)
         jobs += [(each, members[start : start + _MEMBERS_PER_JOB]) for start in starts]
     jobs.sort(key=lambda job: -sum(map(len, job[1])))

@@ -1,16 +1,11 @@
 """The second stage of a link: code generation, and what comes after it."""
 
-import re
-from dataclasses import replace
-
 from devlibs.errors import LinkError
 from devlibs.link.job import Job
 from devlibs.llvm import commands
 from devlibs.llvm.engine import Engine, Machine
 from devlibs.llvm.ir.module import Module
 from devlibs.targets import NVPTX, Variant
-
-_INLINE_ASSEMBLY = re.compile(r' asm (?:\w+ )*"[^"]')
 
 
 def checked_output(emit: str | None, variant: Variant) -> str:
@@ -29,9 +24,6 @@ def emit(code: Engine, module: Module, output: str, machine: Machine, job: Job) 
     if output == "ir":
         return code.text().encode()
     functions = module.functions()
-    has_assembly = module.assembly or any(_INLINE_ASSEMBLY.search(f.text) for f in functions)
-    if has_assembly and output != "asm":  # llvmlite has no assembly parser, and would abort.
-        code = replace(job.toolchain, emits_with_clang=True).load(code.bitcode())
     result = code.emit(machine, job.pipeline.level, output == "asm", job.atomic_optimizer)
     for kernel in (f.name for f in functions if f.is_kernel and not f.is_local):
         mark = f".entry {kernel}(" if machine.triple == NVPTX else f"{kernel}.kd"

@@ -50,7 +50,8 @@ def link(job: Job) -> bytes:
         pipeline.fold(code, machine, text=text, spared={symbol.name for symbol in own})
         observe("fold", code)
     job.pipeline.run(code, machine, any(name in undefined for name in ALLOCATORS), observe)
-    if job.pipeline.extensions or set(undefined).difference(OPTION_CONTROLS.values()):
+    missing = {name for name in undefined if not name.startswith("llvm.")}
+    if job.pipeline.extensions or missing.difference(OPTION_CONTROLS.values()):
         symbols.refuse_undefined(module := Module.parse(code.text()), inputs, libraries)
     with about(f"{job.inputs[0].name} for {selection.request}"):
         return emission.emit(code, module, output, machine, job)

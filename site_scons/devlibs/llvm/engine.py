@@ -1,5 +1,6 @@
 """What devlibs asks of an LLVM, whether llvmlite's or an installation's tools."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
@@ -57,7 +58,7 @@ class Engine(Protocol):
         """The layout that this LLVM uses for the triple."""
 
     def undefined(self) -> list[str]:
-        """The names that are declared and not defined, intrinsics aside."""
+        """The names that are declared and not defined, intrinsics among them."""
 
     def link(self, parts: Sequence[Part]) -> None:
         """Link in the parts, taking only the linkonce definitions that are needed."""
@@ -75,3 +76,24 @@ class Engine(Protocol):
         self, machine: Machine, level: int, assembly: bool, atomics: str = "iterative"
     ) -> bytes:
         """Generate an object file or assembly. The module is of no further use."""
+
+
+def default_pipeline(tuning: Tuning) -> tuple[str, list[str]]:
+    """Return the passes, and LLVM's options for them.
+
+    `default<ON>` chooses the vectorisers by level, whatever the pass builder is told. So options
+    take them out, and at level 1 they are added at the end.
+    """
+    loops, slp = tuning.is_on(tuning.loop_vectorize), tuning.is_on(tuning.slp_vectorize)
+    added = ["loop-vectorize"] * loops + ["slp-vectorizer"] * slp if tuning.opt == 1 else []
+    passes = f"default<O{tuning.opt}>" + "".join(f",function({name})" for name in added)
+    return passes, [f"-vectorize-loops={loops:d}", f"-vectorize-slp={slp:d}"]
+
+
+def runnable(passes: str) -> str:
+    """Named on its own, instcombine aborts unless one round is enough."""
+    return re.sub(r"(?<![\w-])instcombine(?!<)", "instcombine<no-verify-fixpoint>", passes)
+
+
+def atomics_option(strategy: str) -> str:
+    return f"-amdgpu-atomic-optimizer-strategy={ATOMIC_STRATEGIES[strategy]}"

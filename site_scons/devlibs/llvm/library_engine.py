@@ -10,10 +10,10 @@ from ctypes import CDLL, byref, c_char_p, c_size_t, c_void_p
 from functools import cache
 
 from devlibs.errors import LLVMError
-from devlibs.llvm.engine import ATOMIC_STRATEGIES, Machine, Part, Tuning
+from devlibs.llvm import failures
+from devlibs.llvm.engine import Machine, Part, Tuning, atomics_option, default_pipeline, runnable
 from devlibs.llvm.merging import Linker
 from devlibs.llvm.shared_library import DiagnosticHandler
-from devlibs.llvm.tools_engine import default_pipeline, runnable
 
 # Values of the C interface's enumerations.
 _ERROR_SEVERITY, _RETURN_STATUS, _PIC, _DEFAULT_CODE_MODEL = 0, 2, 2, 0
@@ -85,7 +85,7 @@ class LibraryEngine:
                     )
                     names.append(name.decode(errors="surrogateescape"))
                 value = getattr(llvm, f"LLVMGetNext{kind}")(value)
-        return [name for name in names if not name.startswith("llvm.")]
+        return names
 
     def _link_in(self, destination: c_void_p, module: c_void_p) -> None:
         self._check(self._llvm.LLVMLinkModules2(destination, module))
@@ -130,14 +130,16 @@ class LibraryEngine:
     def emit(
         self, machine: Machine, level: int, assembly: bool, atomics: str = "iterative"
     ) -> bytes:
-        self._set_options(f"-amdgpu-atomic-optimizer-strategy={ATOMIC_STRATEGIES[atomics]}")
+        self._set_options(atomics_option(atomics))
         target = _target_machine(self._llvm, machine, level)
         message, output = c_void_p(), c_void_p()
         failed = self._llvm.LLVMTargetMachineEmitToMemoryBuffer(
             target, self._module, not assembly, byref(message), byref(output)
         )
         emitted = _contents(self._llvm, output)
-        self._check(failed, message)
+        if failed or self._errors:
+            said, self._errors[:] = [*self._errors, _taken(self._llvm, message)], []
+            raise failures.reported("\n".join(said))
         return emitted
 
 

@@ -1,20 +1,18 @@
 """The engine that runs LLVM inside the worker process."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 from devlibs.errors import LLVMError, about
-from devlibs.llvm import clang
 from devlibs.llvm.binding import llvm
-from devlibs.llvm.engine import ATOMIC_STRATEGIES, Machine, Part, Tuning
+from devlibs.llvm.engine import Engine, Machine, Part, Tuning, atomics_option
 from devlibs.llvm.merging import Linker
-from devlibs.llvm.toolchain import Toolchain
-from devlibs.llvm.tools_engine import ToolsEngine
 
+_ASSEMBLY = re.compile(r' asm (?:\w+ )*"[^"]')
 # The passes that llvmlite can add by itself, under their names in `opt`.
 _PASSES = {
     "adce": "aggressive_dce_pass",
@@ -66,9 +64,17 @@ def _target_machine(machine: Machine, level: int = 2) -> Any:
     )
 
 
+class Helpers(NamedTuple):
+    """Who does what llvmlite cannot."""
+
+    load_in_opt: Callable[[bytes], Engine]  # For the passes that it has no method for.
+    generate: Callable[[bytes, Machine, int, bool, str], bytes]  # It has no assembly parser.
+    always_generates: bool
+
+
 class LlvmliteEngine:
-    def __init__(self, toolchain: Toolchain, data: bytes | str) -> None:
-        self._toolchain = toolchain
+    def __init__(self, helpers: Helpers, data: bytes | str) -> None:
+        self._helpers = helpers
         self.replace(data)
 
     def replace(self, data: bytes | str) -> None:
@@ -98,8 +104,7 @@ class LlvmliteEngine:
 
     def undefined(self) -> list[str]:
         values = chain(self._module.functions, self._module.global_variables)
-        names = (value.name for value in values if value.is_declaration)
-        return [name for name in names if not name.startswith("llvm.")]
+        return [value.name for value in values if value.is_declaration]
 
     def link(self, parts: Sequence[Part]) -> None:
         with _errors():
@@ -113,7 +118,7 @@ class LlvmliteEngine:
         names = [name.strip() for name in passes.split(",")]
         if not _PASSES.keys() >= set(names):
             with about(f"passes {passes}"):
-                external = ToolsEngine(self._toolchain, self.bitcode())
+                external = self._helpers.load_in_opt(self.bitcode())
                 external.run(passes, machine)
                 self.replace(external.bitcode())
             return
@@ -137,10 +142,9 @@ class LlvmliteEngine:
     def emit(
         self, machine: Machine, level: int, assembly: bool, atomics: str = "iterative"
     ) -> bytes:
-        strategy = f"-amdgpu-atomic-optimizer-strategy={ATOMIC_STRATEGIES[atomics]}"
-        if self._toolchain.emits_with_clang:
-            return clang.generate(self.bitcode(), machine, level, assembly, strategy)
-        llvm.set_option("devlibs", strategy)  # It is process-wide, so every call sets it.
+        if self._helpers.always_generates or (not assembly and _ASSEMBLY.search(self.text())):
+            return self._helpers.generate(self.bitcode(), machine, level, assembly, atomics)
+        llvm.set_option("devlibs", atomics_option(atomics))  # It is process-wide.
         target = _target_machine(machine, level)
         with _errors():
             if not assembly:

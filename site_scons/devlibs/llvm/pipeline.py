@@ -1,13 +1,11 @@
 """The optimisation stage: LLVM's default pipeline, with points where users add their own passes."""
 
-import os
-import runpy
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 
-from devlibs.errors import DevlibsError, InputError, about, suggestion
+from devlibs.errors import InputError, about, suggestion
 from devlibs.llvm.engine import Engine, Machine, Tuning
+from devlibs.llvm.hooks import FileFunction as FileFunction
 from devlibs.llvm.ir.local_memory import lower_allocations
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.syntax import Attributes
@@ -20,31 +18,6 @@ _SUSPENDED = "devlibs-optnone"
 # LLVM passes as `opt -passes` names them, or a function from IR text to new text (None: unchanged).
 Extension = str | Callable[[str], str | None]
 Observer = Callable[[str, Engine], None]
-
-
-@dataclass(frozen=True)
-class FileFunction:
-    """An extension written `hooks.py:function`."""
-
-    path: str
-    name: str
-
-    def __call__(self, ir: str) -> str | None:
-        try:
-            function = _functions_in(self.path, os.stat(self.path).st_mtime_ns).get(self.name)
-            if not callable(function):
-                raise InputError(f"{self.path} defines no function {self.name}")
-            edited: str | None = function(ir)
-        except DevlibsError:
-            raise
-        except Exception as error:
-            raise InputError(f"{self.path}:{self.name} raised {error!r}") from None
-        return edited
-
-
-@lru_cache(16)
-def _functions_in(path: str, modified: int) -> dict[str, object]:
-    return runpy.run_path(path)
 
 
 def parse_extension(text: str) -> Extension:

@@ -2,8 +2,10 @@
 
 import ctypes
 from ctypes import c_char_p, c_int, c_size_t, c_void_p
-from functools import cache
 from pathlib import Path
+
+from devlibs.errors import ToolError
+from devlibs.targets import ARCHITECTURES
 
 _REF = c_void_p
 DiagnosticHandler = ctypes.CFUNCTYPE(None, _REF, _REF)
@@ -48,23 +50,19 @@ _PROTOTYPES = {
 _TARGET_PARTS = ("TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser")
 
 
-@cache
-def load(prefix: Path, major: int) -> ctypes.CDLL | None:
-    """Return None where the installation is linked statically, or its library will not load."""
-    folders = ["lib*", "lib/*-linux-*"]
-    if prefix.name == f"llvm-{major}":  # Debian's has the library only with its -dev package.
-        folders.append("../*-linux-*")
-    patterns = (f"{folder}/libLLVM.so.{major}.*" for folder in folders)
-    for path in (path for pattern in patterns for path in sorted(prefix.glob(pattern))):
-        try:
-            library = ctypes.CDLL(str(path))
-            for name, (result, *parameters) in _PROTOTYPES.items():
-                function = getattr(library, f"LLVM{name}")
-                function.restype, function.argtypes = result, parameters
-        except (OSError, AttributeError):  # Such as one of another word size.
-            continue
-        for name in (f"{target}{part}" for target in ("AMDGPU", "NVPTX") for part in _TARGET_PARTS):
-            if initialise := getattr(library, f"LLVMInitialize{name}", None):
+def load(path: Path) -> ctypes.CDLL:
+    try:
+        library = ctypes.CDLL(str(path))
+        for name, (result, *parameters) in _PROTOTYPES.items():
+            function = getattr(library, f"LLVM{name}")
+            function.restype, function.argtypes = result, parameters
+    except (OSError, AttributeError) as error:
+        raise ToolError(
+            f"cannot load {path}: {error}; repair that LLVM, or use llvmlite (--no-system-llvm)"
+        ) from None
+    for architecture in ARCHITECTURES.values():
+        for part in _TARGET_PARTS:
+            if initialise := getattr(library, f"LLVMInitialize{architecture.back_end}{part}", None):
                 initialise()
-        return library
-    return None
+    library.LLVMEnablePrettyStackTrace()  # A crash then names the function that it was in.
+    return library

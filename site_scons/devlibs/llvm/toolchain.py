@@ -1,28 +1,21 @@
-"""Which LLVM does the work, and where its compiler and tools are."""
+"""Which LLVM does the work: the choice of an engine, a compiler and a linker."""
 
-import importlib.util
-import re
 import shutil
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cache
+from enum import Enum
+from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from devlibs.errors import InputError, LLVMError, ToolError
-from devlibs.files import digest
-from devlibs.llvm import bitstream, commands
-from devlibs.llvm.ir.stack import with_private_allocas
+from devlibs.llvm import bitstream, installation
+from devlibs.llvm.engine import Engine
+from devlibs.llvm.failures import Crash
+from devlibs.llvm.installation import LLVMLITE_MAJOR, major_of
 from devlibs.targets import PROCESSORS
+from devlibs.targets.llvm_versions import LLVM_VERSIONS, NEWEST_LLVM, OLDEST_LLVM
 
-if TYPE_CHECKING:
-    from devlibs.llvm.engine import Engine
-
-LLVMLITE_MAJOR = 22  # pyproject.toml pins the llvmlite that has it.
-SUPPORTED_MAJORS = range(19, 24)
-# llvmlite is built with assertions, and this one fires on some valid gfx11 wave64 code that release
-# builds of the same LLVM compile: llvm/llvm-project#172331.
-_FALSE_ALARM = "initialize MachineInstrBundleIterator with a"
+__all__ = ["LLVMLITE_MAJOR", "Compiler", "EngineChoice", "EngineKind", "Toolchain", "major_of"]
 
 _T = TypeVar("_T")
 
@@ -30,60 +23,106 @@ _T = TypeVar("_T")
 class Compiler(NamedTuple):
     driver: tuple[str, ...]
     major: int
-    identity: str  # Changes when the compiler does, and names no path.
     has_opencl_headers: bool
-
-
-@dataclass(frozen=True)
-class Toolchain:
-    prefix: Path | None = None  # An LLVM installation to use in place of llvmlite.
-    clang: str | None = None  # A compiler that the user named.
-    # Work in the system's libLLVM of llvmlite's version, if there is one. llvmlite is built with
-    # assertions, which make it take half as long again.
-    borrows_library: bool = False
-    emits_with_clang: bool = False  # For what llvmlite's back end cannot do.
-
-    @property
-    def major(self) -> int:
-        return _installed_version(self.prefix)[0] if self.prefix else LLVMLITE_MAJOR
 
     @property
     def identity(self) -> str:
-        if self.prefix:
-            return _installed_version(self.prefix)[1]
-        return digest((_package_folder("llvmlite") / "_version.py").read_bytes())
+        """Changes when the compiler or its libraries do, and names no path."""
+        from devlibs.llvm import programs
+
+        return programs.identity(self.driver[0])
+
+
+class EngineKind(Enum):
+    LLVMLITE = "llvmlite"
+    LLVMLITE_AND_CLANG = "llvmlite, with clang's back end"
+    LIBRARY = "libLLVM"
+    TOOLS = "opt, llvm-link and llc"
+
+
+class EngineChoice(NamedTuple):
+    kind: EngineKind
+    major: int
+    path: Path | None = None  # Of the library, or of the installation that has the tools.
+
+    def __str__(self) -> str:
+        place = f" in {self.path}" if self.path else ""
+        return f"LLVM {self.major} through {self.kind.value}{place}"
+
+
+_LLVMLITE = EngineChoice(EngineKind.LLVMLITE, LLVMLITE_MAJOR)
+
+
+class Toolchain(NamedTuple):
+    prefix: Path | None = None  # An LLVM installation to use in place of llvmlite.
+    clang: str | None = None  # A compiler that the user named.
+    chosen: EngineChoice | None = None  # Left out, it is the installation's, or else llvmlite.
+
+    @classmethod
+    def for_linking(
+        cls, prefix: Path | None = None, clang: str | None = None, system_llvm: bool = True
+    ) -> "Toolchain":
+        """What `link`, `verify` and `check` work with.
+
+        The system's libLLVM of llvmlite's version is preferred, because llvmlite is built with
+        assertions, which make it take half as long again. A build never borrows it, so that its
+        bytes do not depend on what is installed.
+        """
+        borrowed = _system_library() if system_llvm and not prefix else None
+        return cls(prefix, clang, borrowed).checked()
+
+    @property
+    def engine(self) -> EngineChoice:
+        return self.chosen or (_engine_of(self.prefix) if self.prefix else _LLVMLITE)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Workers are told the choice, and never make their own."""
+        return Toolchain, (self.prefix, self.clang, self.engine)
+
+    @property
+    def major(self) -> int:
+        return self.engine.major
+
+    @property
+    def identity(self) -> str:
+        """Changes when the engine's code does, and names no path."""
+        from devlibs.llvm import programs
+
+        kind, _, path = self.engine
+        if kind is EngineKind.TOOLS:
+            return " ".join(programs.identity(self.tool(name)) for name in ("opt", "llvm-link"))
+        if not path:
+            (path,) = installation.package_folder("llvmlite").glob("binding/libllvmlite.*")
+        return programs.file_identity(path)
 
     def checked(self) -> "Toolchain":
-        if self.major not in SUPPORTED_MAJORS:
-            span = f"{SUPPORTED_MAJORS[0]} to {SUPPORTED_MAJORS[-1]}"
+        if self.major not in LLVM_VERSIONS:
+            span = f"{OLDEST_LLVM} to {NEWEST_LLVM}"
             raise ToolError(f"{self.prefix} holds LLVM {self.major}; devlibs works with {span}")
         return self
 
     def attempt(self, work: Callable[["Toolchain"], _T]) -> _T:
-        """Do work that generates code, again through clang if llvmlite trips over a known bug."""
+        """Do work that generates code, and again with clang's back end if llvmlite crashes.
+
+        llvmlite's assertions stop some valid code that release builds of the same LLVM compile,
+        such as that of llvm/llvm-project#172331. A true fault stops clang too.
+        """
         try:
             return work(self)
-        except LLVMError as error:
-            if self.prefix or _FALSE_ALARM not in str(error):
+        except Crash as crash:
+            if self.engine.kind is not EngineKind.LLVMLITE:
                 raise
-        return work(replace(self, emits_with_clang=True))
+            second = self._replace(chosen=_LLVMLITE._replace(kind=EngineKind.LLVMLITE_AND_CLANG))
+            try:
+                return work(second)
+            except ToolError:
+                raise crash from None
 
-    def load(self, data: bytes | str) -> "Engine":
+    def load(self, data: bytes | str) -> Engine:
         """Hand bitcode or IR text to this LLVM. Only worker processes may."""
-        if prefix := self.prefix or (self.borrows_library and _system_prefix()):
-            from devlibs.llvm import shared_library
-            from devlibs.llvm.library_engine import LibraryEngine
-            from devlibs.llvm.tools_engine import ToolsEngine
+        return _loader(self.engine)(data)
 
-            if library := shared_library.load(prefix, self.major):
-                return LibraryEngine(library, data)
-            if self.prefix:
-                return ToolsEngine(self, data)
-        from devlibs.llvm.llvmlite_engine import LlvmliteEngine
-
-        return LlvmliteEngine(self, data)
-
-    def load_input(self, data: bytes | str) -> "Engine":
+    def load_input(self, data: bytes | str) -> Engine:
         """As `load`, for a module that we did not write."""
         if isinstance(data, bytes) and not bitstream.is_bitcode(data):
             if data.startswith(b"\x7fELF") or (
@@ -91,42 +130,88 @@ class Toolchain:
             ):
                 raise InputError("is neither LLVM bitcode nor IR text")
             data = _text_of(data)
-        elif isinstance(data, bytes) and (major := bitstream.producer_major(data)) > self.major:
-            raise InputError(
-                f"is bitcode from LLVM {major}, which LLVM {self.major} cannot read; compile it "
-                f"with clang {self.major} or older, or pass --llvm with an LLVM {major} prefix"
-            )
+        if isinstance(data, str):
+            return self._load_text(data)
+        self._refuse_newer("bitcode", bitstream.producer_major(data))
         loaded = self.load(data)
-        if isinstance(data, str) and " alloca " in data:
+        loaded.verify()
+        return loaded
+
+    def _load_text(self, text: str) -> Engine:
+        from devlibs.llvm import producers
+        from devlibs.llvm.ir.stack import with_private_allocas
+
+        try:
+            loaded = self.load(text)
+        except LLVMError:
+            self._refuse_newer("IR text", producers.major_of_text(text))
+            raise
+        if " alloca " in text:
             loaded.replace(with_private_allocas(loaded.text()))
         loaded.verify()
         return loaded
 
+    def _refuse_newer(self, what: str, major: int) -> None:
+        if major > self.major:
+            raise InputError(
+                f"is {what} from LLVM {major}, which LLVM {self.major} cannot read; compile it "
+                f"with clang {self.major} or older, or pass --llvm with an LLVM {major} prefix"
+            )
+
     def processors(self) -> frozenset[str]:
         """The processors that this LLVM can generate code for."""
-        return _processors_of(self.prefix) if self.prefix else frozenset(PROCESSORS)
+        return installation.processors(self.prefix) if self.prefix else frozenset(PROCESSORS)
 
     def compiler(self) -> Compiler:
-        return _compiler(self)
+        return _compiler(self.prefix, self.clang, self.major)
 
     def linker(self) -> tuple[str, ...]:
-        return _linker(self)
+        """Any lld will do for one object, so an installation need not have its own."""
+        own = self.prefix and installation.installed_tool(self.prefix, "ld.lld")
+        if found := own or installation.system_tool("ld.lld"):
+            return (found,)
+        return str(installation.package_folder("ziglang") / "zig"), "ld.lld"
 
     def tool(self, name: str) -> str:
         """Return the path of an LLVM tool of this toolchain's version."""
-        if self.prefix:
-            return _installed(self.prefix, name)
-        if found := _system_tool(name):
-            return found
-        raise ToolError(
-            f"this needs {name} from LLVM {LLVMLITE_MAJOR}, which is not on PATH; install it "
-            f"(Debian: llvm-{LLVMLITE_MAJOR}) or pass --llvm PREFIX"
-        )
+        return installation.tool(self.prefix, name)
 
 
-def major_of(program: str) -> int:
-    """The LLVM major version of a clang or an LLVM tool."""
-    return _identify((program,))[0]
+@cache
+def _engine_of(prefix: Path) -> EngineChoice:
+    major = major_of(installation.tool(prefix, "opt", "clang"))
+    library = installation.shared_library(prefix, major)
+    return EngineChoice(
+        EngineKind.LIBRARY if library else EngineKind.TOOLS, major, library or prefix
+    )
+
+
+@cache
+def _system_library() -> EngineChoice | None:
+    prefix = installation.system_prefix()
+    library = prefix and installation.shared_library(prefix, LLVMLITE_MAJOR)
+    return EngineChoice(EngineKind.LIBRARY, LLVMLITE_MAJOR, library) if library else None
+
+
+@cache
+def _loader(choice: EngineChoice) -> Callable[[bytes | str], Engine]:
+    """Each engine is imported only if it is the one."""
+    if choice.kind is EngineKind.LIBRARY:
+        from devlibs.llvm import shared_library
+        from devlibs.llvm.library_engine import LibraryEngine
+
+        assert choice.path
+        return partial(LibraryEngine, shared_library.load(choice.path))
+    from devlibs.llvm.tools_engine import ToolsEngine
+
+    tools = partial(ToolsEngine, choice.path)
+    if choice.kind is EngineKind.TOOLS:
+        return tools
+    from devlibs.llvm import clang_back_end
+    from devlibs.llvm.llvmlite_engine import Helpers, LlvmliteEngine
+
+    clang = partial(clang_back_end.generate, lambda: Toolchain().compiler().driver)
+    return partial(LlvmliteEngine, Helpers(tools, clang, choice.kind is not EngineKind.LLVMLITE))
 
 
 def _text_of(data: bytes) -> str:
@@ -135,100 +220,24 @@ def _text_of(data: bytes) -> str:
 
 
 @cache
-def _identify(command: tuple[str, ...]) -> tuple[int, str]:
-    said = commands.attempt([*command, "--version"]).stdout.decode(errors="replace")
-    version = re.search(r"^.*(?:clang version|LLVM version|LLD) (\d+)\..*", said, re.M)
-    if not version:
-        raise ToolError(f"{command[0]} is not clang or an LLVM tool: --version does not say so")
-    return int(version[1]), f"{version[0]} {Path(command[0]).stat().st_size}"
-
-
-@cache
-def _installed(prefix: Path, *names: str) -> str:
-    """The first of these tools that an installation has."""
-    folder = prefix / "bin"
-    for name in names:
-        # Some packages hold only clang-23. Among several such, none is the installation's own.
-        versioned = list(folder.glob(f"{name}-[0-9][0-9]"))
-        for path in (folder / name, *(versioned if len(versioned) == 1 else ())):
-            if shutil.which(path):
-                return str(path)
-    raise ToolError(
-        f"{folder} has no {' or '.join(names)}; install it there, or pass --llvm the prefix of a "
-        "complete LLVM installation, such as /usr/lib/llvm-19"
-    )
-
-
-def _installed_version(prefix: Path) -> tuple[int, str]:
-    return _identify((_installed(prefix, "opt", "clang"),))
-
-
-def _system_tool(name: str) -> str | None:
-    candidates = filter(None, map(shutil.which, (f"{name}-{LLVMLITE_MAJOR}", name)))
-    return next((path for path in candidates if _identify((path,))[0] == LLVMLITE_MAJOR), None)
-
-
-@cache
-def _system_prefix() -> Path | None:
-    names = (f"clang-{LLVMLITE_MAJOR}", f"opt-{LLVMLITE_MAJOR}", "clang")
-    found = next(filter(None, map(shutil.which, names)), None)
-    return Path(found).resolve().parents[1] if found else None
-
-
-def _package_folder(name: str) -> Path:
-    spec = importlib.util.find_spec(name)
-    if not spec or not spec.origin:
-        raise ToolError(
-            f"found no clang and lld {LLVMLITE_MAJOR} on PATH, and the {name} package is not "
-            "installed; install either (the `zig` extra brings ziglang), or name one with --clang"
-        )
-    return Path(spec.origin).parent
-
-
-@cache
-def _compiler(toolchain: Toolchain) -> Compiler:
+def _compiler(prefix: Path | None, named: str | None, newest: int) -> Compiler:
     driver: tuple[str, ...]
     options: tuple[str, ...] = ()
-    if toolchain.clang:
-        if not (named := shutil.which(toolchain.clang)):
-            raise ToolError(f"the compiler {toolchain.clang} was not found")
-        driver = (str(Path(named).absolute()),)
-    elif toolchain.prefix:
-        driver = (toolchain.tool("clang"),)
-    elif system := _system_tool("clang"):
-        driver = (system,)
+    if named:
+        if not (found := shutil.which(named)):
+            raise ToolError(f"the compiler {named} was not found")
+        driver = (str(Path(found).absolute()),)
+    elif prefix or installation.system_tool("clang"):
+        driver = (installation.tool(prefix, "clang"),)
     else:
         # `zig cc` would reject wave64 and write to the home folder, so call its clang directly.
-        zig = _package_folder("ziglang")
+        zig = installation.package_folder("ziglang")
         driver, options = (str(zig / "zig"), "clang"), ("-resource-dir", str(zig / "lib"))
-    major, identity = _identify(driver)
-    if major > toolchain.major:
+    # What was found by its version need not be asked again, which takes as long as a compile.
+    major = major_of(*driver) if named or prefix or options else LLVMLITE_MAJOR
+    if major > newest:
         raise ToolError(
-            f"{driver[0]} is clang {major}, whose output LLVM {toolchain.major} cannot read; use "
-            f"clang {toolchain.major}, or pass --llvm with the prefix of that LLVM {major}"
+            f"{driver[0]} is clang {major}, whose output LLVM {newest} cannot read; use "
+            f"clang {newest}, or pass --llvm with the prefix of that LLVM {major}"
         )
-    return Compiler((*driver, *options, "--no-default-config"), major, identity, not options)
-
-
-@cache
-def _linker(toolchain: Toolchain) -> tuple[str, ...]:
-    if toolchain.prefix:
-        return (toolchain.tool("ld.lld"),)
-    system = _system_tool("ld.lld")
-    return (system,) if system else (str(_package_folder("ziglang") / "zig"), "ld.lld")
-
-
-@cache
-def _processors_of(prefix: Path) -> frozenset[str]:
-    tool = _installed(prefix, "llc", "clang")
-    if Path(tool).name.startswith("llc"):
-        command, option = [tool, "-mcpu=help"], "-mtriple"
-    else:
-        command, option = [tool, "-nogpulib", "-print-supported-cpus"], "--target"
-    listings = (
-        commands.attempt([*command, f"{option}={triple}"]).stderr.decode(errors="replace")
-        for triple in {processor.triple for processor in PROCESSORS.values()}
-    )
-    return frozenset(
-        re.findall(r"^\s+((?:gfx|sm_)[\w-]+)(?: +- Select|$)", "".join(listings), re.M)
-    )
+    return Compiler((*driver, *options, "--no-default-config"), major, not options)

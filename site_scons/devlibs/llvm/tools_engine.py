@@ -1,21 +1,19 @@
 """The engine that runs an LLVM installation's opt, llvm-link and llc."""
 
-import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from devlibs.llvm import commands
-from devlibs.llvm.engine import ATOMIC_STRATEGIES, Machine, Part, Tuning
+from devlibs.llvm import commands, installation
+from devlibs.llvm.engine import Machine, Part, Tuning, atomics_option, default_pipeline, runnable
 from devlibs.llvm.ir.module import Module
-from devlibs.llvm.toolchain import Toolchain
 
 
 class ToolsEngine:
-    def __init__(self, toolchain: Toolchain, data: bytes | str) -> None:
-        self._toolchain = toolchain
+    def __init__(self, prefix: Path | None, data: bytes | str) -> None:
+        self._prefix = prefix
         self.replace(data)
 
     def replace(self, data: bytes | str) -> None:
@@ -23,7 +21,9 @@ class ToolsEngine:
         self._written_by_tool = False
 
     def _output(self, tool: str, *arguments: str) -> bytes:
-        return commands.output_of([self._toolchain.tool(tool), *arguments, "-o", "-"], self._data)
+        return commands.output_of(
+            [installation.tool(self._prefix, tool), *arguments, "-o", "-"], self._data
+        )
 
     def _transform(self, tool: str, *arguments: str) -> None:
         self._data = self._output(tool, "--preserve-bc-uselistorder=false", *arguments)
@@ -41,11 +41,10 @@ class ToolsEngine:
             self._transform("opt")
 
     def data_layout(self, triple: str) -> str:
-        return _data_layout(self._toolchain, triple)
+        return _data_layout(self._prefix, triple)
 
     def undefined(self) -> list[str]:
-        symbols = Module.parse(self.text()).symbols.values()
-        return [s.name for s in symbols if not s.is_defined and not s.name.startswith("llvm.")]
+        return [s.name for s in Module.parse(self.text()).symbols.values() if not s.is_defined]
 
     def link(self, parts: Sequence[Part]) -> None:
         self._link([part.bitcode for part in parts], "")
@@ -57,7 +56,10 @@ class ToolsEngine:
     def _link(self, modules: Sequence[bytes], option: str) -> None:
         with _as_files(modules) as folder:
             names = [f"{option}{number}" for number in range(len(modules))]
-            command = [self._toolchain.tool("llvm-link"), "--preserve-bc-uselistorder=false"]
+            command = [
+                installation.tool(self._prefix, "llvm-link"),
+                "--preserve-bc-uselistorder=false",
+            ]
             self._data = commands.output_of([*command, "-", *names, "-o", "-"], self._data, folder)
         self._written_by_tool = True
 
@@ -85,26 +87,9 @@ class ToolsEngine:
             f"-O{level}",
             f"-filetype={'asm' if assembly else 'obj'}",
             "-relocation-model=pic",
-            f"-amdgpu-atomic-optimizer-strategy={ATOMIC_STRATEGIES[atomics]}",
+            atomics_option(atomics),
             *_machine_options(machine),
         )
-
-
-def default_pipeline(tuning: Tuning) -> tuple[str, list[str]]:
-    """Return the passes, and LLVM's options for them.
-
-    `default<ON>` chooses the vectorisers by level, whatever the pass builder is told. So options
-    take them out, and at level 1 they are added at the end.
-    """
-    loops, slp = tuning.is_on(tuning.loop_vectorize), tuning.is_on(tuning.slp_vectorize)
-    added = ["loop-vectorize"] * loops + ["slp-vectorizer"] * slp if tuning.opt == 1 else []
-    passes = f"default<O{tuning.opt}>" + "".join(f",function({name})" for name in added)
-    return passes, [f"-vectorize-loops={loops:d}", f"-vectorize-slp={slp:d}"]
-
-
-def runnable(passes: str) -> str:
-    """Named on its own, instcombine aborts unless one round is enough."""
-    return re.sub(r"(?<![\w-])instcombine(?!<)", "instcombine<no-verify-fixpoint>", passes)
 
 
 def _machine_options(machine: Machine) -> list[str]:
@@ -121,5 +106,5 @@ def _as_files(modules: Sequence[bytes]) -> Iterator[Path]:
 
 
 @cache
-def _data_layout(toolchain: Toolchain, triple: str) -> str:
-    return Module.parse(ToolsEngine(toolchain, f'target triple = "{triple}"').text()).data_layout
+def _data_layout(prefix: Path | None, triple: str) -> str:
+    return Module.parse(ToolsEngine(prefix, f'target triple = "{triple}"').text()).data_layout

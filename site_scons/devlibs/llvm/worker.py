@@ -1,46 +1,167 @@
-"""The inside of a worker process."""
+"""One process that runs jobs for its parent: both the parent's handle, and the loop inside."""
 
-import contextlib
 import gc
 import os
 import resource
 import signal
 import sys
-import threading
-import traceback
-from multiprocessing.connection import Connection
-from typing import Any
+from _thread import start_new_thread
+from collections.abc import Callable
+from io import FileIO
+from pathlib import Path
+from typing import Any, NoReturn
 
 from devlibs.errors import DevlibsError
-from devlibs.llvm import commands
+from devlibs.llvm import commands, failures, forks
+from devlibs.llvm.channel import Channel
 
-_parent: Connection
+# glibc would hand memory back after every job, which costs a small link a quarter of its time.
+_KEEP_FREED_MEMORY = {
+    "MALLOC_MMAP_THRESHOLD_": str(4 * 2**20),
+    "MALLOC_TOP_PAD_": str(4 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(32 * 2**20),
+}
+_START = "import sys; sys.path[:] = sys.argv[4:]; from devlibs.llvm.worker import serve; serve()"
+
+Job = tuple[Callable[..., Any], tuple[Any, ...], dict[str, Any]]
+_parent: Channel
 
 
-def serve() -> None:
+class Worker:
+    def __init__(self, scratch: Path | None = None, forked: bool = False) -> None:
+        """Only a program that has one thread, and knows what it has loaded, may ask for a fork."""
+        self.resident_bytes = 0
+        with forks.postponed:
+            (jobs, to_worker), (from_worker, results) = os.pipe(), os.pipe()
+            # The worker ends when this pipe closes, even if we are killed.
+            lifeline, held = os.pipe()
+            self._channel = Channel(from_worker, to_worker)
+            self._lifeline = forks.keep_private(FileIO(held, "w"))
+            self._log = _unnamed_file(scratch)
+            theirs = jobs, results, lifeline
+            try:
+                self._process = self._fork(theirs) if forked else self._spawn(theirs, scratch)
+            finally:
+                for descriptor in theirs:
+                    os.close(descriptor)
+
+    def _spawn(self, descriptors: tuple[int, ...], scratch: Path | None) -> "_Child":
+        import subprocess
+
+        return subprocess.Popen(  # type: ignore[return-value]
+            [sys.executable, "-c", _START, *map(str, descriptors), *sys.path],
+            pass_fds=descriptors,
+            env=_KEEP_FREED_MEMORY | os.environ | ({"TMPDIR": str(scratch)} if scratch else {}),
+            stdin=subprocess.DEVNULL,
+            stdout=self._log,
+            stderr=self._log,
+        )
+
+    def _fork(self, descriptors: tuple[int, ...]) -> "_Child":
+        sys.stdout.flush()
+        if pid := os.fork():
+            return _Child(pid)
+        try:
+            os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+            os.dup2(self._log.fileno(), 1)
+            os.dup2(self._log.fileno(), 2)
+            serve(*descriptors)
+        finally:
+            os._exit(1)
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def call(self, job: Job, answer: Callable[..., object] | None = None) -> tuple[bool, Any]:
+        """Return whether the job succeeded, and its result or exception."""
+        self._log.truncate(0)
+        self._log.seek(0)
+        kind, value = self._exchange((os.getcwd(), job))
+        while kind == "ask":
+            assert answer
+            kind, value = self._exchange(answer(*value))
+        return kind == "return", value
+
+    def _exchange(self, message: object) -> tuple[str, Any]:
+        try:
+            self._channel.send(message)
+            kind, value, self.resident_bytes = self._channel.receive()
+        except (EOFError, BrokenPipeError):
+            status = self._process.wait()
+            self._log.seek(0)
+            raise failures.of_process("LLVM", status, self._log.readall()) from None
+        return kind, value
+
+    def interrupt(self) -> None:
+        """End the worker and its tools. Any thread may."""
+        self._lifeline.close()
+
+    def close(self) -> None:
+        self.interrupt()
+        self._channel.close()
+        self._process.wait()
+        self._log.close()
+
+
+class _Child:
+    """The part of `subprocess.Popen` that a forked worker needs."""
+
+    def __init__(self, pid: int) -> None:
+        self._pid = pid
+        self._status: int | None = None
+
+    def poll(self, options: int = os.WNOHANG) -> int | None:
+        if self._status is None and (ended := os.waitpid(self._pid, options))[0]:
+            self._status = os.waitstatus_to_exitcode(ended[1])
+        return self._status
+
+    def wait(self) -> int:
+        return self.poll(0) or 0
+
+
+def _unnamed_file(folder: Path | None) -> FileIO:
+    if sys.platform == "linux":
+        return FileIO(os.memfd_create("devlibs-log"), "r+")
+    import tempfile
+
+    return tempfile.TemporaryFile("r+b", buffering=0, dir=folder)
+
+
+def serve(*descriptors: int) -> NoReturn:
     global _parent
-    _parent = Connection(int(sys.argv[1]))
+    jobs, results, lifeline = descriptors or map(int, sys.argv[1:4])
+    for descriptor in (jobs, results, lifeline):
+        os.set_inheritable(descriptor, False)
+    _parent = Channel(jobs, results)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's handler would wait for LLVM.
     gc.set_threshold(50_000)  # IR is many small objects, and they form no cycles.
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    threading.Thread(target=_end_with_parent, args=(int(sys.argv[2]),), daemon=True).start()
-    with contextlib.suppress(EOFError, ConnectionError):
+    start_new_thread(_end_with_parent, (lifeline,))
+    try:
         while True:
-            folder, (function, args, kwargs) = _parent.recv()
-            try:
-                os.chdir(folder)
-                _send("return", function(*args, **kwargs))
-            except Exception as error:
-                if not isinstance(error, DevlibsError):
-                    error.add_note(traceback.format_exc())
-                _send("raise", error)
-    os._exit(0)
+            _run(*_parent.receive())
+    except (EOFError, BrokenPipeError):
+        os._exit(0)
+
+
+def _run(folder: str, job: Job) -> None:
+    function, args, kwargs = job
+    try:
+        os.chdir(folder)
+        _send("return", function(*args, **kwargs))
+    except Exception as error:
+        if not isinstance(error, DevlibsError):
+            import traceback
+
+            error.add_note(traceback.format_exc())
+        _send("raise", error)
 
 
 def ask(*question: object) -> Any:
     """Have the caller of `workers.run_answering` compute something that cannot be pickled."""
     _send("ask", question)
-    return _parent.recv()
+    return _parent.receive()
 
 
 def _send(kind: str, value: object) -> None:
@@ -50,7 +171,7 @@ def _send(kind: str, value: object) -> None:
 def _resident_bytes() -> int:
     if sys.platform == "linux":
         # ru_maxrss would start from the parent's size, and retire every worker of a large parent.
-        with open("/proc/self/statm", "rb") as pages:
+        with open("/proc/self/statm", "rb", buffering=0) as pages:
             return int(pages.read().split()[1]) * resource.getpagesize()
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
@@ -58,4 +179,4 @@ def _resident_bytes() -> int:
 def _end_with_parent(lifeline: int) -> None:
     os.read(lifeline, 1)
     commands.kill_running()
-    os._exit(1)
+    os.kill(os.getpid(), signal.SIGKILL)

@@ -3,21 +3,19 @@
 `concurrent.futures` will not do: one abort breaks its whole pool, and loses LLVM's message.
 """
 
+from __future__ import annotations
+
 import atexit
 import contextlib
 import os
-import subprocess
 import sys
-import tempfile
 import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from multiprocessing.connection import Pipe
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
-from devlibs.errors import DevlibsError
-from devlibs.llvm import commands
+from devlibs.errors import Killed
+from devlibs.llvm.worker import Worker
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -25,102 +23,86 @@ _R = TypeVar("_R")
 
 # llvmlite leaks a little on every job, so a worker is replaced once it has grown this far.
 _RETIRE_ABOVE_BYTES = 400 * 2**20
-# glibc would hand memory back after every job, which costs a small link a quarter of its time.
-_KEEP_FREED_MEMORY = {
-    "MALLOC_MMAP_THRESHOLD_": str(4 * 2**20),
-    "MALLOC_TOP_PAD_": str(4 * 2**20),
-    "MALLOC_TRIM_THRESHOLD_": str(32 * 2**20),
-}
-_START = "import sys; sys.path[:] = sys.argv[3:]; from devlibs.llvm.worker import serve; serve()"
-
-
-class _Worker:
-    def __init__(self, scratch: Path | None) -> None:
-        self.connection, theirs = Pipe()
-        # The worker ends when this pipe closes, even if we are killed.
-        lifeline, self.lifeline = Pipe(duplex=False)
-        self.log = tempfile.TemporaryFile("a+b", buffering=0, dir=scratch)  # noqa: SIM115
-        self.resident_bytes = 0
-        with theirs, lifeline:
-            descriptors = theirs.fileno(), lifeline.fileno()
-            self.process = subprocess.Popen(
-                [sys.executable, "-c", _START, *map(str, descriptors), *sys.path],
-                pass_fds=descriptors,
-                env=_KEEP_FREED_MEMORY | os.environ | ({"TMPDIR": str(scratch)} if scratch else {}),
-                stdin=subprocess.DEVNULL,
-                stdout=self.log,
-                stderr=self.log,
-            )
-
-    def call(self, job: object, answer: Callable[..., object] | None) -> tuple[str, Any]:
-        self.log.truncate(0)
-        kind, value = self._exchange((os.getcwd(), job))
-        while kind == "ask":
-            assert answer
-            _pool.slots.release()  # The answer may need a worker of its own.
-            try:
-                reply = answer(*value)
-            finally:
-                _pool.slots.acquire()
-            kind, value = self._exchange(reply)
-        return kind, value
-
-    def _exchange(self, message: object) -> tuple[str, Any]:
-        try:
-            self.connection.send(message)
-            kind, value, self.resident_bytes = self.connection.recv()
-        except (EOFError, OSError):
-            raise self._cause_of_death() from None
-        return kind, value
-
-    def _cause_of_death(self) -> DevlibsError:
-        status = self.process.wait()
-        self.log.seek(0)
-        return commands.failure("LLVM", status, self.log.read())
-
-    def close(self) -> None:
-        self.lifeline.close()
-        self.connection.close()
-        self.process.wait()
-        self.log.close()
 
 
 def all_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
+class _Turns:
+    """A semaphore that serves in order of arrival. `threading`'s lets a busy thread keep it."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self._lock = threading.Lock()
+        self._queue: list[threading.Lock] = []  # The first `size` tickets have their turn.
+
+    def wait(self, ticket: threading.Lock) -> None:
+        with self._lock:
+            self._queue.append(ticket)
+            if len(self._queue) <= self.size:
+                return
+            ticket.acquire(blocking=False)
+        ticket.acquire()
+
+    def leave(self, ticket: threading.Lock) -> None:
+        """Safe at any point, so that an interrupt neither loses a turn nor makes one."""
+        with self._lock:
+            if ticket in self._queue:
+                had_turn = self._queue.index(ticket) < self.size
+                self._queue.remove(ticket)
+                if had_turn and len(self._queue) >= self.size:
+                    self._queue[self.size - 1].release()
+
+
 class _Pool:
     def __init__(self) -> None:
-        self.size = all_cores()
-        self.slots = threading.Semaphore(self.size)
+        self.turns = _Turns(all_cores())
         self.scratch: Path | None = None
-        self.idle: list[_Worker] = []
-        self.lock = threading.Lock()
+        self.may_fork = False
+        self.idle: list[Worker] = []
+        # Each with the events of the `each` calls that it works for, which an interrupt sets.
+        self.busy: dict[Worker, tuple[threading.Event, ...]] = {}
 
-    def take(self) -> _Worker:
-        with self.lock:
-            while self.idle:
-                worker = self.idle.pop()
-                if worker.process.poll() is None:
-                    return worker
+    def start(self) -> Worker:
+        return Worker(self.scratch, self.may_fork and threading.active_count() == 1)
+
+    def take(self) -> Worker:
+        with contextlib.suppress(IndexError):
+            while not (worker := self.idle.pop()).is_alive:
                 worker.close()
-        return _Worker(self.scratch)
+            return worker
+        return self.start()
+
+    def put_back(self, worker: Worker) -> None:
+        if worker.resident_bytes > _RETIRE_ABOVE_BYTES or len(self.idle) > self.turns.size:
+            worker.close()
+        else:
+            self.idle.append(worker)
 
     def close(self) -> None:
-        with contextlib.suppress(KeyboardInterrupt):  # They end with this process in any case.
-            while self.idle:
+        # They end with this process in any case.
+        with contextlib.suppress(KeyboardInterrupt, IndexError):
+            while True:
                 self.idle.pop().close()
 
 
-_pool = _Pool()
+class _Thread(threading.local):
+    interrupts: tuple[threading.Event, ...] = ()
+
+
+_pool, _this_thread = _Pool(), _Thread()
 atexit.register(_pool.close)
 # A forked child must not talk to its parent's workers.
 os.register_at_fork(after_in_child=_pool.__init__)  # type: ignore[misc]
 
 
-def configure(jobs: int, scratch: Path | None = None) -> None:
-    """Choose how many workers run at once, and where their temporary files go, before any run."""
-    _pool.size, _pool.slots, _pool.scratch = jobs, threading.Semaphore(jobs), scratch
+def configure(jobs: int, scratch: Path | None = None, may_fork: bool = False) -> None:
+    """Choose how many workers run at once, and where their temporary files go, before any run.
+
+    A command may have them forked, which spares each the start of a new Python.
+    """
+    _pool.turns, _pool.scratch, _pool.may_fork = _Turns(jobs), scratch, may_fork
 
 
 def run(function: Callable[_P, _R], *args: _P.args, **kwargs: _P.kwargs) -> _R:
@@ -135,18 +117,32 @@ def run_answering(
     **kwargs: _P.kwargs,
 ) -> _R:
     """As `run`, with `answer` called here whenever the job calls `worker.ask`."""
-    with _pool.slots:
+    turns, ticket = _pool.turns, threading.Lock()
+
+    def answer_out_of_turn(*question: object) -> object:
+        assert answer
+        turns.leave(ticket)  # The answer may need a worker of its own.
+        reply = answer(*question)
+        turns.wait(ticket)
+        return reply
+
+    try:
+        turns.wait(ticket)
         worker = _pool.take()
         try:
-            kind, value = worker.call((function, args, kwargs), answer)
+            _pool.busy[worker] = _this_thread.interrupts
+            if any(event.is_set() for event in _this_thread.interrupts):
+                raise Killed("interrupted")
+            succeeded, value = worker.call((function, args, kwargs), answer_out_of_turn)
         except BaseException:
             worker.close()
             raise
-        if worker.resident_bytes > _RETIRE_ABOVE_BYTES:
-            worker.close()
-        else:
-            _pool.idle.append(worker)
-    if kind == "raise":
+        finally:
+            _pool.busy.pop(worker, None)
+        _pool.put_back(worker)
+    finally:
+        turns.leave(ticket)
+    if not succeeded:
         raise value
     result: _R = value
     return result
@@ -155,10 +151,37 @@ def run_answering(
 def each(function: Callable[[_T], _R], items: Iterable[_T]) -> list[_R]:
     """Map a function that calls `run` over the items, keeping every worker busy."""
     listed = list(items)
-    if len(listed) < 2:
+    if (count := min(len(listed), _pool.turns.size)) < 2:
         return [function(item) for item in listed]
-    threads = ThreadPoolExecutor(_pool.size)
+    if _pool.may_fork and threading.active_count() == 1:  # It is the last chance.
+        _pool.idle += [_pool.start() for _ in range(count - len(_pool.idle))]
+    interrupts = (interrupt := threading.Event(), *_this_thread.interrupts)
+    pending, results = enumerate(listed), list[Any]([None] * len(listed))
+    errors: dict[int, BaseException] = {}
+
+    def work(finished: threading.Event) -> None:
+        _this_thread.interrupts = interrupts
+        while not errors and not interrupt.is_set() and (taken := next(pending, None)):
+            try:
+                results[taken[0]] = function(taken[1])
+            except BaseException as error:
+                errors[taken[0]] = error
+        finished.set()
+
+    started = []
     try:
-        return list(threads.map(function, listed))
-    finally:
-        threads.shutdown(cancel_futures=True)
+        for _ in range(count):
+            threading.Thread(target=work, args=(finished := threading.Event(),)).start()
+            started.append(finished)
+        for finished in started:
+            finished.wait()
+    except BaseException:
+        interrupt.set()
+        for worker in [w for w, events in _pool.busy.copy().items() if interrupt in events]:
+            worker.interrupt()
+        for finished in started:
+            finished.wait()
+        raise
+    if errors:
+        raise errors[min(errors)]
+    return results
