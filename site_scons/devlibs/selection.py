@@ -1,10 +1,19 @@
 """The selection rule, as pure functions."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from itertools import combinations
 
 from devlibs.errors import SelectionError, TargetError, some, suggestion
-from devlibs.targets import PROCESSORS, Processor, Variant, parse_target_id, parse_wave
+from devlibs.targets import (
+    PROCESSORS,
+    Architecture,
+    Processor,
+    Variant,
+    parse_target_id,
+    parse_wave,
+)
+
+FeatureNames = Callable[[Architecture], Collection[str]]
 
 
 def normalise(
@@ -12,13 +21,18 @@ def normalise(
     wave: int | str | None = None,
     mattr: str | None = None,
     known: Mapping[str, Processor] = PROCESSORS,
+    feature_names: FeatureNames = lambda _: (),
 ) -> Variant:
-    """Turn a request into the variant that would match it exactly."""
+    """Turn a request into the variant that would match it exactly.
+
+    `feature_names` gives all that the LLVM in use accepts. It is called only where `mattr` has a
+    name that the tables lack.
+    """
     processor, pinned = parse_target_id(mcpu or "", known)
     size = None if wave is None else parse_wave(wave)
     pins = dict(pinned)
     if mattr:
-        in_features, more_pins = _read_mattr(mattr, processor)
+        in_features, more_pins = _read_mattr(mattr, processor, feature_names)
         if size and in_features and size != in_features:
             raise TargetError(
                 f"wave{size} contradicts the features {mattr}, which mean wave{in_features}"
@@ -30,22 +44,38 @@ def normalise(
     return Variant(processor, size or processor.waves[0], tuple(sorted(pins.items()))).checked()
 
 
-def _read_mattr(mattr: str, processor: Processor) -> tuple[int | None, dict[str, bool]]:
+def _read_mattr(
+    mattr: str, processor: Processor, feature_names: FeatureNames
+) -> tuple[int | None, dict[str, bool]]:
     # Imported here to keep a plain `select` quick.
-    from devlibs.targets.features import HARDWARE, MODES, PINS, features_of, parse_features
+    from devlibs.targets.features import (
+        HARDWARE,
+        IMPLICIT,
+        MODES,
+        PINS,
+        features_of,
+        parse_features,
+    )
 
     names = [feature.lstrip("+-") for feature in mattr.replace(",", " ").split()]
     for name in names:
         if names.count(name) > 1:
             raise TargetError(f"the features {mattr} name {name} twice")
     wave, pins, others = parse_features(mattr)
+    architecture = processor.architecture
+    usual = {*(HARDWARE - IMPLICIT), *MODES} if processor.generation else set()
     for sign, name in ((feature[0], feature[1:]) for feature in others):
-        if name in HARDWARE:
-            if sign == "+" and name not in features_of(processor):
-                raise TargetError(f"{processor.name} does not have the feature {name}")
-        elif not (name in MODES if processor.generation else name.startswith(("ptx", "sm_"))):
-            known = [*HARDWARE, *MODES, *PINS, "wavefrontsize32", "wavefrontsize64"]
+        is_isa = architecture.isa_feature and name.startswith((architecture.isa_feature, "sm_"))
+        if name not in usual and not is_isa and name not in feature_names(architecture):
+            known = [
+                *usual,
+                *feature_names(architecture),
+                *PINS,
+                *(f"wavefrontsize{n}" for n in (32, 64)),
+            ]
             raise TargetError(f"unknown feature {name}{suggestion(name, known)}")
+        if sign == "+" and name in HARDWARE and name not in features_of(processor):
+            raise TargetError(f"{processor.name} does not have the feature {name}")
     return wave, pins
 
 

@@ -1,20 +1,35 @@
 """Our tables, held against the compiler's."""
 
+import os
 import re
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
+from pathlib import Path
 
 import pytest
 
 from devlibs.errors import TargetError
+from devlibs.llvm import back_end_trials, workers
 from devlibs.llvm.engine import Machine
 from devlibs.llvm.toolchain import Toolchain
-from devlibs.targets import AMDGCN, NVPTX, PROCESSORS, Variant
-from devlibs.targets.features import HARDWARE, IMPLICIT, dpp_feature, features_of
+from devlibs.targets import AMDGPU, NVIDIA, PROCESSORS, Variant, feature_table
+from devlibs.targets.features import (
+    HARDWARE,
+    IMPLICIT,
+    dpp_feature,
+    features_of,
+    intrinsic_feature,
+    is_settled_by_features,
+)
 from devlibs.targets.macros import target_macros
-from support import attempt, run
+from devlibs.targets.processors import known_to, processor_in_triple
+from support import CHECKOUT, attempt, run
 
-AMD = [processor for processor in PROCESSORS.values() if processor.triple == AMDGCN]
+EVERY_AMD = [processor for processor in PROCESSORS.values() if processor.architecture is AMDGPU]
+AMD = [processor for processor in EVERY_AMD if processor.name in known_to(22)]
+AMDGCN = AMDGPU.triple
+LLVM_23 = Path(os.environ.get("DEVLIBS_TEST_LLVM23", "DEVLIBS_TEST_LLVM23-is-not-set"))
 
 
 def clang(triple, *arguments):
@@ -40,7 +55,9 @@ def test_each_processors_features_and_default_wave_size():
     for processor, ir in modules.items():
         theirs = set(re.search(r'"target-features"="\+(.*?)"', ir)[1].split(",+"))
         assert theirs - HARDWARE == {f"wavefrontsize{processor.waves[0]}"}, processor.name
-        assert theirs & HARDWARE == features_of(processor) - IMPLICIT, processor.name
+        # gfx950's back end has one feature that clang does not write.
+        ours = features_of(processor) - IMPLICIT
+        assert ours - theirs <= {"bf16-cvt-insts"} and theirs & HARDWARE <= ours, processor.name
 
 
 def test_each_processors_wave_sizes():
@@ -53,13 +70,86 @@ def test_each_processors_wave_sizes():
         assert is_kept == (wave in processor.waves), (processor.name, wave)
 
 
+@pytest.mark.real_tools
+@pytest.mark.parametrize(
+    "prefix", ["/usr/lib/llvm-19", "/usr/lib/llvm-22", LLVM_23], ids=["19", "22", "23"]
+)
+def test_which_llvm_knows_each_processor(prefix):
+    toolchain = Toolchain(Path(prefix))
+    assert toolchain.processors() & PROCESSORS.keys() == known_to(toolchain.major)
+
+
+@pytest.mark.real_tools
+def test_the_table_has_all_that_the_newest_llvm_has():
+    amd = {name for name in Toolchain(LLVM_23).processors() if name.startswith("gfx")}
+    assert amd == {processor.name for processor in EVERY_AMD}
+
+
+def newest_clang_accepts(*arguments, action="-###"):
+    command = (*Toolchain(LLVM_23).compiler().driver, "-nogpulib", *arguments, action)
+    return "error: " not in attempt(*command, "-c", "-x", "c", "-", input="").stderr
+
+
+@pytest.mark.real_tools
 def test_each_processors_pins():
-    requests = [(processor, feature) for processor in AMD for feature in ("sramecc", "xnack")]
-    answers = each(
-        lambda r: clang(AMDGCN, f"-mcpu={r[0].name}:{r[1]}+", "-###", "-c").stderr, requests
-    )
-    for (processor, feature), said in answers.items():
-        assert ("invalid target ID" not in said) == (feature in processor.id_features)
+    def accepts(request):
+        return newest_clang_accepts(f"--target={AMDGCN}", f"-mcpu={request[0].name}:{request[1]}+")
+
+    requests = list(product(EVERY_AMD, ("sramecc", "xnack")))
+    for (processor, feature), accepted in each(accepts, requests).items():
+        assert accepted == (feature in processor.id_features), (processor.name, feature)
+
+
+@pytest.mark.real_tools
+def test_the_newest_processors_wave_sizes_and_families():
+    for processor in (p for p in EVERY_AMD if p.isa_version >= 11500):
+        cpu = f"-mcpu={processor.name}"
+        has_64 = newest_clang_accepts(
+            f"--target={AMDGCN}", cpu, "-mwavefrontsize64", action="-fsyntax-only"
+        )
+        assert has_64 == (64 in processor.waves), processor.name
+        triples = [f"amdgpu{version}-amd-amdhsa" for version in ("11", "11.7", "12", "12.5", "13")]
+        (covering,) = [
+            t for t in triples if newest_clang_accepts(f"--target={t}", cpu, action="-fsyntax-only")
+        ]
+        assert processor_in_triple(covering) == (processor.family or processor.name)
+
+
+@pytest.mark.real_tools
+def test_the_feature_table_is_what_llvm_answers():
+    script = "import processor_features as p, sys; print(p.table_from(sys.argv[1]), end='')"
+    written = run(sys.executable, "-c", script, LLVM_23, cwd=CHECKOUT / "scripts")
+    assert written == Path(feature_table.__file__).read_text()
+
+
+SETTLED = """i32 workitem.id.x()|ptr addrspace(4) implicitarg.ptr()|i1 is.shared(ptr _)|void s.sleep(i32 1)
+void s.barrier()|void wave.barrier()|i32 mbcnt.hi(i32 _, i32 _)|i64 ballot.i64(i1 _)
+i64 readlane.i64(i64 _, i32 _)|float readfirstlane.f32(float _)|i32 ds.swizzle(i32 _, i32 31)
+i32 ds.bpermute(i32 _, i32 _)|i64 update.dpp.i64(i64 _, i64 _, i32 1, i32 15, i32 15, i1 true)
+i32 permlanex16.i32(i32 _, i32 _, i32 _, i32 _, i1 false, i1 false)|i32 permlane64.i32(i32 _)
+double rcp.f64(double _)|double rsq.f64(double _)|double sqrt.f64(double _)|double fract.f64(double _)
+i1 class.f64(double _, i32 _)|i32 frexp.exp.i32.f64(double _)|double trig.preop.f64(double _, i32 _)
+float exp2.f32(float _)|float log.f32(float _)|float sin.f32(float _)|i32 sbfe.i32(i32 _, i32 _, i32 _)
+float fmed3.f32(float _, float _, float _)|i32 alignbyte(i32 _, i32 _, i32 _)
+<4 x float> image.load.2d.v4f32.i32.v8i32(i32 15, i32 _, i32 _, <8 x i32> _, i32 0, i32 0)"""
+
+
+@pytest.mark.real_tools
+def test_the_intrinsics_that_get_no_trial_would_pass_it():
+    calls = re.split(r"[|\n]", SETTLED)
+    trials = [
+        "call " + re.sub(r" ([a-z][\w.]+\((?!4\) ))", r" @llvm.amdgcn.\1", call, count=1)
+        for call in calls
+    ]
+    for processor in (p for p in EVERY_AMD if not p.family):
+        names = {trial: back_end_trials.intrinsic_in(trial) for trial in trials}
+        assert all(is_settled_by_features(name, processor) for name in names.values())
+        has = {None, *features_of(processor)}
+        allowed = [trial for trial in trials if intrinsic_feature(names[trial]) in has]
+        for wave in processor.waves:
+            variant = Variant(processor, wave)
+            failing = workers.run(back_end_trials.failing, allowed, variant, Toolchain(LLVM_23))
+            assert not failing, variant
 
 
 def test_no_predefined_macro_tells_variants_apart_unless_it_is_forbidden():
@@ -74,9 +164,13 @@ def test_no_predefined_macro_tells_variants_apart_unless_it_is_forbidden():
 
     pinned = Variant(PROCESSORS["gfx90a"], 64, (("sramecc", True), ("xnack", False)))
     # LLVM 22's back end has NVIDIA's family-specific targets, and its clang does not.
-    known = [p for p in PROCESSORS.values() if not re.fullmatch(r"sm_\d+f", p.name)]
+    known = [
+        p
+        for p in PROCESSORS.values()
+        if not re.fullmatch(r"sm_\d+f", p.name) and p.first_llvm <= 22
+    ]
     variants = [pinned, *(Variant(p, p.waves[-1]) for p in known)]
-    neutral = {t: set(clang(t, "-E", "-dM").stdout.splitlines()) for t in (AMDGCN, NVPTX)}
+    neutral = {t: set(clang(t, "-E", "-dM").stdout.splitlines()) for t in (AMDGCN, NVIDIA.triple)}
     differing = {
         line for v, lines in each(macros, variants).items() for line in lines ^ neutral[v.triple]
     }

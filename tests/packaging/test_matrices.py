@@ -5,14 +5,14 @@ import json
 import pytest
 
 from devlibs import Multilib
-from devlibs.targets import AMDGCN, PROCESSORS
+from devlibs.targets.presets import preset
 from support import devlibs, refusal
 
 
 def test_the_families_preset_serves_every_gpu_from_gfx900_on(small, tmp_path):
     small.build("--preset", "families", "--out", tmp_path / "dist")
     libraries = Multilib(tmp_path / "dist")
-    gpus = [p for p in PROCESSORS.values() if p.triple == AMDGCN and p.isa_version >= 9000]
+    gpus = {variant.processor for variant in preset("default")}
     used = {libraries.select(gpu.name, wave).directory for gpu in gpus for wave in gpu.waves}
     assert used == {variant.directory for variant in libraries.variants()}
     own = {variant.cpu for variant in libraries.variants() if "generic" not in variant.cpu}

@@ -8,11 +8,12 @@ import pytest
 
 from devlibs import Multilib, simulate
 from devlibs.targets import PROCESSORS
+from devlibs.targets.processors import known_to
 
 from .gpus import C_TYPES, Gpu
 
 pytestmark = pytest.mark.real_tools
-FAMILIES = [name for name, processor in PROCESSORS.items() if processor.is_family]
+FAMILIES = [name for name in sorted(known_to(22)) if PROCESSORS[name].is_family]
 WITHOUT_A_FAMILY = ["gfx908", "gfx90a", "gfx1250"]
 every_family = pytest.mark.parametrize(
     "gpu",

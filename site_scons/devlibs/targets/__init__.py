@@ -10,7 +10,7 @@ from devlibs.targets.architectures import (
     triple_of,
 )
 from devlibs.targets.llvm_versions import LLVMVersion, llvm_version
-from devlibs.targets.processors import AMDGCN, NVPTX, PROCESSORS, Processor
+from devlibs.targets.processors import AMDGCN, NVPTX, PROCESSORS, Processor, UnknownProcessor
 from devlibs.targets.variant import Pins, Variant, parse_target_id, parse_wave
 
 __all__ = [
@@ -24,6 +24,7 @@ __all__ = [
     "LLVMVersion",
     "Pins",
     "Processor",
+    "UnknownProcessor",
     "Variant",
     "architecture_of",
     "architecture_of_processor",

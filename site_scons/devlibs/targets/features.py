@@ -6,80 +6,34 @@ from functools import cache
 from typing import NamedTuple
 
 from devlibs.errors import TargetError
+from devlibs.targets.feature_table import FEATURES
 from devlibs.targets.processors import PROCESSORS, Processor
 from devlibs.targets.variant import Variant
 
-_CDNA2_ON = "gfx90a gfx9-4-generic"
-_GFX125 = "gfx1250 gfx1251"
-_GFX10_ON = "gfx10 gfx11 gfx12"
-_BEFORE_CDNA2 = "gfx6 gfx7 gfx8 gfx9-generic gfx908"
-_DOT = f"gfx906 gfx908 {_CDNA2_ON} gfx1011 gfx1012 gfx10-3-generic"
-_DOT6 = f"gfx908 {_CDNA2_ON} gfx1011 gfx1012 gfx10-3-generic"
-
-# Features, and the generations, families and processors that have them.
-_HARDWARE = {
-    "cube-insts cvt-pknorm-vop2-insts lerp-inst sad-insts": "amdgcn",
-    "ci-insts qsad-insts": f"gfx7 gfx8 gfx9 {_GFX10_ON}",
-    "16-bit-insts dpp gfx8-insts": f"gfx8 gfx9 {_GFX10_ON}",
-    "gfx9-insts": f"gfx9 {_GFX10_ON}",
-    "gfx90a-insts": _CDNA2_ON,
-    "gfx940-insts": "gfx9-4-generic",
-    "gfx10-insts": _GFX10_ON,
-    "gfx10-3-insts": "gfx10-3-generic gfx11 gfx12",
-    "dot8-insts gfx11-insts": "gfx11 gfx12",
-    "gfx12-insts": "gfx12",
-    "s-memrealtime": "gfx8 gfx9 gfx10",
-    "s-memtime-inst": "gfx6 gfx7 gfx8 gfx9 gfx10",
-    "dl-insts": f"gfx906 gfx908 {_CDNA2_ON} {_GFX10_ON}",
-    "dot1-insts dot2-insts": _DOT,
-    "dot3-insts dot4-insts mai-insts": f"gfx908 {_CDNA2_ON}",
-    "dot5-insts": f"{_DOT6} gfx11",
-    "dot6-insts": _DOT6,
-    "dot7-insts": f"{_DOT} gfx11 gfx12",
-    "dot9-insts": "gfx11 gfx12-generic",
-    "dot10-insts": f"{_DOT} gfx11 gfx12-generic",
-    "dot11-insts": "gfx12-generic",
-    "dot12-insts": "gfx950 gfx11 gfx12-generic",
-    "atomic-fmin-fmax-global-f32": f"gfx6 gfx7 {_GFX10_ON}",
-    "atomic-fmin-fmax-global-f64": f"gfx6 gfx7 {_CDNA2_ON} gfx10 {_GFX125}",
-    "atomic-fadd-rtn-insts": f"{_CDNA2_ON} gfx11 gfx12",
-    "atomic-buffer-global-pk-add-f16-insts": f"{_CDNA2_ON} gfx12",
-    "atomic-buffer-pk-add-bf16-inst": "gfx950 gfx12",
-    "atomic-ds-pk-add-16-insts atomic-flat-pk-add-16-insts atomic-global-pk-add-bf16-inst": (
-        "gfx9-4-generic gfx12"
-    ),
-    "fp8-insts": "gfx942 gfx950",
-    "fp8-conversion-insts": "gfx942 gfx950 gfx12",
-    "xf32-insts": "gfx942",
-    "bf8-cvt-scale-insts dot13-insts f16bf16-to-fp6bf6-cvt-scale-insts "
-    "f32-to-f16bf16-cvt-sr-insts fp4-cvt-scale-insts fp6bf6-cvt-scale-insts "
-    "fp8-cvt-scale-insts gfx950-insts permlane32-swap": "gfx950",
-    "ashr-pk-insts bitop3-insts permlane16-swap prng-inst": f"gfx950 {_GFX125}",
-    "add-min-max-insts bf16-cvt-insts bf16-pk-insts bf16-trans-insts clusters fp8e5m3-insts "
-    "gfx1250-insts mcast-load-insts pk-add-min-max-insts s-wakeup-barrier-inst "
-    "setprio-inc-wg-inst tanh-insts tensor-cvt-lut-insts transpose-load-f4f6-insts "
-    "vmem-pref-insts": _GFX125,
-}
+# gfx90a calls these lane patterns row_newbcast. LLVM has no feature for them.
+_ROW_SHARE, _WITH_ROW_SHARE = "dpp-row-share", {"gfx90a-insts", "gfx10-insts"}
+_RESERVED_DPP = "a-reserved-dpp-control"
+HARDWARE = frozenset([*FEATURES, _ROW_SHARE, _RESERVED_DPP])
 # clang never writes these on a function, so they are inferred from the intrinsics that it calls.
-_IMPLICIT = {
-    "image-insts": f"{_BEFORE_CDNA2} gfx90a gfx10 gfx11 gfx12-generic",
-    "extended-image-insts": f"{_BEFORE_CDNA2} gfx10 gfx11 gfx12-generic",
-    "buffer-format-insts": "gfx6 gfx7 gfx8 gfx9 gfx10 gfx11 gfx12-generic",
-    "gws": "gfx6 gfx7 gfx8 gfx9 gfx10 gfx11",
-    "dpp-wave-shifts-and-broadcasts": "gfx8 gfx9",
-    "dpp-row-share": f"{_CDNA2_ON} {_GFX10_ON}",
-    "a-reserved-dpp-control": "",
-}
-IMPLICIT = frozenset(_IMPLICIT)
-HARDWARE = frozenset(name for names in _HARDWARE for name in names.split()) | IMPLICIT
+IMPLICIT = frozenset(
+    [
+        *("image-insts", "extended-image-insts", "formatted-mubuf-insts", "gws"),
+        *("dpp-row-bcast", "dpp-wavefront-shifts", _ROW_SHARE, _RESERVED_DPP),
+    ]
+)
 PINS = ("sramecc", "xnack")
 # Switches that change how code is generated rather than which hardware runs it.
 MODES = ("cumode", "precise-memory", "real-true16", "tgsplit")
 
+# What is known without running the back end, which also lets some of these through in silence.
 _INTRINSICS = {
     r"image\.(gather4|getlod|sample\.(?!1d|2d|3d|cube))": "extended-image-insts",
     r"image\.": "image-insts",
-    r"(raw|struct)\.(ptr\.)?(tbuffer\.|buffer\.(load|store)\.format)": "buffer-format-insts",
+    r"(raw|struct)\.(ptr\.)?(tbuffer\.|buffer\.(load|store)\.format)": "formatted-mubuf-insts",
+    r"cube(id|ma|sc|tc)$": "cube-insts",
+    r"lerp$": "lerp-inst",
+    r"sad\.": "sad-insts",
+    r"qsad\.": "qsad-insts",
     r"ds\.gws\.": "gws",
     r"(mov|update)\.dpp\.": "dpp",
     r"ds\.b?permute$": "gfx8-insts",
@@ -96,17 +50,22 @@ _INTRINSICS = {
     r"sudot[48]$": "dot8-insts",
     r"fdot2$": "dot10-insts",
 }
+# Common intrinsics that compile in every form, given the feature above if they need one.
+_SETTLED = (
+    r"work(item|group)\.id\.|(dispatch|implicitarg)\.ptr|is\.(shared|private)|s\.sleep$",
+    r"(wave|s)\.barrier$|mbcnt\.|ballot\.i64|read(first)?lane\.[if](32|64)",
+    r"(mov|update)\.dpp\.[if](32|64)|permlane(x?16|64)\.[if]32|ds\.swizzle|ds\.bpermute$",
+    r"(rcp|rsq|sqrt|class|fract|frexp\.(mant|exp\.i32))\.f(32|64)|trig\.preop\.f64",
+    r"(exp2|log|sin|cos|fmed3)\.f32|[su]bfe\.i32|alignbyte",
+    r"image\.(load|store|sample|gather4)\.(?!.*\.[fi]16)",
+)
 
 
 @cache
 def features_of(processor: Processor) -> frozenset[str]:
     groups = set(PROCESSORS[processor.like or processor.name].groups)
-    return frozenset(
-        name
-        for names, having in (_HARDWARE | _IMPLICIT).items()
-        if groups.intersection(having.split())
-        for name in names.split()
-    )
+    features = {name for name, having in FEATURES.items() if groups.intersection(having.split())}
+    return frozenset(features | ({_ROW_SHARE} if features & _WITH_ROW_SHARE else set()))
 
 
 @cache
@@ -118,15 +77,26 @@ def intrinsic_feature(name: str) -> str | None:
     return None
 
 
+def is_settled_by_features(intrinsic: str, processor: Processor) -> bool:
+    """Whether the table's answer is the whole answer, which spares a trial in the back end.
+
+    What a project says that a processor is `like` is only a guess.
+    """
+    pattern = rf"llvm\.amdgcn\.({'|'.join(_SETTLED)})"
+    return not processor.like and bool(re.match(pattern, intrinsic))
+
+
 def dpp_feature(control: int) -> str:
     """The feature that a lane pattern needs."""
-    if control in (0x130, 0x134, 0x138, 0x13C, 0x142, 0x143):
-        return "dpp-wave-shifts-and-broadcasts"
+    if control in (0x130, 0x134, 0x138, 0x13C):
+        return "dpp-wavefront-shifts"
+    if control in (0x142, 0x143):
+        return "dpp-row-bcast"
     if 0x150 <= control <= 0x16F:
-        return "dpp-row-share" if control < 0x160 else "gfx10-insts"
+        return _ROW_SHARE if control < 0x160 else "gfx10-insts"
     is_row_shift = 0x100 < control < 0x130 and control % 16
     is_everywhere = 0 <= control <= 0xFF or is_row_shift or control in (0x140, 0x141)
-    return "dpp" if is_everywhere else "a-reserved-dpp-control"
+    return "dpp" if is_everywhere else _RESERVED_DPP
 
 
 class Features(NamedTuple):

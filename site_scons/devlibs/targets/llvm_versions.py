@@ -14,6 +14,8 @@ class LLVMVersion(NamedTuple):
     offload_images_may_be_archives: bool
     # One attribute, denormal_fpenv, in place of "denormal-fp-math" and "denormal-fp-math-f32".
     has_denormal_fpenv: bool
+    # AMDGPU's frem is a loop that gives fmod's result, rather than x - trunc(x / y) * y.
+    expands_frem_exactly: bool
 
 
 _19 = LLVMVersion(
@@ -23,6 +25,7 @@ _19 = LLVMVersion(
     picks_wrong_abi_file=True,
     offload_images_may_be_archives=False,
     has_denormal_fpenv=False,
+    expands_frem_exactly=False,
 )
 _20 = _19._replace(
     major=20,
@@ -31,11 +34,12 @@ _20 = _19._replace(
     offload_images_may_be_archives=True,
 )
 _21 = _20._replace(major=21, code_object_version=6)
-_22 = _21._replace(major=22)
+_22 = _21._replace(major=22, expands_frem_exactly=True)
 _23 = _22._replace(major=23, has_denormal_fpenv=True)
 
 LLVM_VERSIONS = {version.major: version for version in (_19, _20, _21, _22, _23)}
 OLDEST_LLVM, NEWEST_LLVM = min(LLVM_VERSIONS), max(LLVM_VERSIONS)
+LLVMLITE_MAJOR = 22  # pyproject.toml pins the llvmlite that has it.
 
 
 def llvm_version(major: int) -> LLVMVersion:

@@ -4,9 +4,15 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from devlibs.errors import TargetError, suggestion
+from devlibs.errors import TargetError
 from devlibs.targets.architectures import Architecture, triple_of
-from devlibs.targets.processors import PROCESSORS, PTX_VERSIONS, Processor, processor_in_triple
+from devlibs.targets.processors import (
+    PROCESSORS,
+    PTX_VERSIONS,
+    Processor,
+    processor_in_triple,
+    unknown_processor,
+)
 
 Pins = tuple[tuple[str, bool], ...]  # sorted by feature
 
@@ -125,7 +131,7 @@ def _processor(spelled: str, known: Mapping[str, Processor]) -> Processor:
             "name a processor such as gfx1100 or a family such as gfx11-generic"
         )
     if name not in known:
-        raise TargetError(f"unknown processor {name}{suggestion(name, known)}")
+        raise unknown_processor(name, known)
     return known[name]
 
 
