@@ -10,6 +10,7 @@ from devlibs.store import search
 from devlibs.store.catalogue import Catalogue, Selection
 
 if TYPE_CHECKING:
+    from devlibs.link.request import ReadObserver
     from devlibs.llvm.pipeline import Extension
 
 
@@ -85,6 +86,7 @@ class Multilib:
         extensions: "Mapping[str, Extension | Sequence[Extension]] | None" = None,
         flags: Sequence[str] = (),
         on_stage: Callable[[str, str], object] | None = None,
+        _on_read: "ReadObserver | None" = None,
     ) -> bytes:
         """Link one kernel, or several together. docs/linking.md describes each argument.
 
@@ -98,7 +100,7 @@ class Multilib:
             from devlibs.llvm.toolchain import Toolchain
             from devlibs.targets.controls import Options
 
-        callbacks = request.Callbacks(on_stage)
+        callbacks = request.Callbacks(on_stage, _on_read)
         added = callbacks.sendable(extensions or {})
         if passes:
             added.setdefault("optimizer-last", []).append(passes)
@@ -116,5 +118,6 @@ class Multilib:
             request.choice("atomic optimizer", atomic_optimizer, list(ATOMIC_STRATEGIES)),
             flags.split() if isinstance(flags, str) else list(flags),
             on_stage is not None,
+            _on_read is not None,
         )
         return callbacks.run(job)

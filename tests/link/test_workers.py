@@ -119,10 +119,22 @@ def test_a_job_reports_what_its_hooks_read(tmp_path):
     hook.write_text(HOOK + "import json; os.path.exists(__file__ + '.cfg'); os.system('true')")
     for _ in range(2):  # The second call loads nothing, and depends on as much.
         _, read = workers.run(hooks.traced, hooks.FileFunction(str(hook), "edit"), "")
-        found = {os.path.relpath(path, tmp_path) for path, state in read.states.items() if state}
+        found = {
+            os.path.relpath(path, tmp_path)
+            for path, state in read.states.items()
+            if state and path[0] == "/"
+        }
         assert found == {"hook.py", "helper.py", "data"}
         assert {f"{tmp_path}/first/helper.py", f"{hook}.cfg"} < read.states.keys()
         assert read.is_current() and read.unfollowed == ["runs true"]
+
+
+def test_a_hook_sees_todays_environment(small_dist, tmp_path, monkeypatch):
+    hook = write_hook(tmp_path, "a")
+    hook.write_text(HOOK + "data = os.getenv('HOOK_DATA', 'unset')")
+    assert hook_says(small_dist, hook) == "aunset"
+    monkeypatch.setenv("HOOK_DATA", "set")
+    assert hook_says(small_dist, hook) == "aset"
 
 
 @pytest.mark.parametrize(

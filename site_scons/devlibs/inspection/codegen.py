@@ -41,12 +41,13 @@ def generate(
             for function in (f for f in module.functions() if f.linkage == "linkonce_odr"):
                 module.add(function.with_linkage("weak_odr", function.visibility))
             data = str(module)
+        aliased = {module.aliasee(s).name for s in module.definitions() if s.is_alias}
         for level in levels if module.functions() else ():
             code.replace(data)
             assembly = code.emit(Machine.of(variant), level, assembly=True).decode(errors="replace")
             pieces = assembly.split("-- Begin function ")[1:]
             bodies = dict(piece.split("\n", 1) for piece in pieces)
-            for function in (f for f in module.functions() if not f.is_local):
+            for function in (f for f in module.functions() if not f.is_local or f.name in aliased):
                 if function.name.removeprefix("\1") not in bodies:
                     raise LLVMError(f"the back end silently removed {function.name}")
                 measured[function.name] = _measured(bodies[function.name.removeprefix("\1")])
@@ -54,6 +55,8 @@ def generate(
             s for s in module.definitions() if s.is_alias and module.aliasee(s).name in measured
         )
         measured |= {alias.name: measured[module.aliasee(alias).name] for alias in aliases}
+        for name in (name for name in aliased if module.symbols[name].is_local):
+            measured.pop(name, None)
     return measured
 
 

@@ -27,3 +27,4 @@ class Job(NamedTuple):
     atomic_optimizer: str
     flags: Sequence[str]  # for the inputs that are source files
     is_observed: bool
+    reports_reads: bool

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from devlibs.errors import InputError, LinkError, about
 from devlibs.files import read_input
 from devlibs.link.job import Input, Job
-from devlibs.llvm import archive, clang
+from devlibs.llvm import archive, clang, worker
 from devlibs.llvm.clang import FrontEnd
 from devlibs.llvm.engine import Engine
 from devlibs.llvm.ir import targeting
@@ -65,7 +65,9 @@ def compiled(given: Input, job: Job, selection: Selection) -> Kernel:
     language = clang.LANGUAGES[path.suffix]
     driver = clang.driver_command(job.toolchain.compiler(), language, variant.triple, flags)
     front_end = _expand(tuple(driver), Path.cwd()).for_variant(variant)
-    ((bitcode, diagnostics),) = front_end.compile([clang.as_argument(str(path))])
-    if not bitcode:
-        raise LinkError(f"{given.name} does not compile for {variant}:\n{diagnostics}")
-    return read(Input(given.name, bitcode), job)
+    (made,) = front_end.compile([clang.as_argument(str(path))])
+    if job.reports_reads:
+        worker.ask("read", getattr(made, "read", []), getattr(made, "searched", []), None)
+    if not made.bitcode:
+        raise LinkError(f"{given.name} does not compile for {variant}:\n{made.diagnostics}")
+    return read(Input(given.name, made.bitcode), job)

@@ -8,7 +8,7 @@ from devlibs.link import emission, kernels, options, program, symbols, target
 from devlibs.link.job import Job
 from devlibs.link.kernels import Kernel
 from devlibs.link.libraries import Libraries
-from devlibs.llvm import pipeline, worker
+from devlibs.llvm import hooks, pipeline, worker
 from devlibs.llvm.engine import Engine, Part, Tuning
 from devlibs.llvm.ir.local_memory import ALLOCATORS
 from devlibs.llvm.ir.module import Module
@@ -20,6 +20,14 @@ _catalogue = lru_cache(16)(Catalogue)
 
 
 def link(job: Job) -> bytes:
+    if not job.reports_reads:
+        return _link(job)
+    linked, read = hooks.traced(_link, job)
+    worker.ask("read", [], None, read)
+    return linked
+
+
+def _link(job: Job) -> bytes:
     def observe(stage: str, code: Engine) -> None:
         if job.is_observed:
             worker.ask("stage", stage, code.text())
@@ -64,6 +72,8 @@ def _read(job: Job) -> tuple[list[Kernel], Selection]:
     variant = target.settle(job, inputs, catalogue)
     inputs = [target.fitted(kernel, variant) for kernel in inputs]
     selection = catalogue.select(variant, job.toolchain.major)
+    if job.reports_reads:
+        worker.ask("read", [str(selection.directory / "variant.json")], None, None)
     compiled = (kernels.compiled(g, job, selection) for g in job.inputs if kernels.is_source(g))
     return [*inputs, *(target.fitted(kernel, variant) for kernel in compiled)], selection
 

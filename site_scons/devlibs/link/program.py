@@ -4,12 +4,11 @@ from collections.abc import Collection
 
 from devlibs.errors import LinkError
 from devlibs.llvm.engine import Machine
-from devlibs.llvm.ir import denormals, questions, targeting
+from devlibs.llvm.ir import denormals, guards, questions, targeting
 from devlibs.llvm.ir.local_memory import ALLOCATORS
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.symbol import Symbol
 from devlibs.llvm.ir.syntax import Attributes
-from devlibs.llvm.stamp import GUARD_FLAG
 from devlibs.targets import AMDGCN
 from devlibs.targets.controls import Options
 
@@ -17,7 +16,7 @@ from devlibs.targets.controls import Options
 def unify(module: Module, machine: Machine, options: Options, llvm_major: int) -> None:
     flush, version = options.flush_denormals, options.code_object_version
     questions.answer(module, options._replace(flush_denormals=bool(flush)).controls())
-    module.set_flag(GUARD_FLAG, None)
+    guards.remove(module)
     if machine.triple == AMDGCN and version:
         if (built := targeting.code_object_version(module)) not in (None, version):
             raise LinkError(f"the library is built for code object version {built}, not {version}")

@@ -10,12 +10,15 @@ from devlibs.errors import InputError, LLVMError, suggestion
 from devlibs.files import refuse_past_limit
 from devlibs.link.job import Input, Job
 from devlibs.llvm import worker, workers
+from devlibs.llvm.hooks import Reads
 from devlibs.llvm.pipeline import Extension, name_of, parse_extension
 from devlibs.llvm.toolchain import Toolchain
 
 SUFFIXES = {"hsaco": ".hsaco", "object": ".o", "asm": ".s", "bitcode": ".bc", "ir": ".ll"}
 OUTPUTS = tuple(SUFFIXES)
 StageObserver = Callable[[str, str], object]
+# Given the files read, then the folders that a compile searched, or else what the hooks read.
+ReadObserver = Callable[[list[str], list[str] | None, Reads | None], object]
 
 
 def output_for(path: str) -> Any:
@@ -74,8 +77,11 @@ class _CallersFunction:
 class Callbacks:
     """The caller's functions, which the worker calls through its pipe."""
 
-    def __init__(self, on_stage: StageObserver | None) -> None:
-        self._on_stage = on_stage
+    def __init__(self, on_stage: StageObserver | None, on_read: ReadObserver | None) -> None:
+        self._observers: dict[str, Callable[..., object] | None] = {
+            "stage": on_stage,
+            "read": on_read,
+        }
         self._functions: list[Callable[[str], str | None]] = []
 
     def sendable(
@@ -108,11 +114,12 @@ class Callbacks:
                 raise
             raise LLVMError(f"{', '.join(names)}: {error}") from None
 
-    def _answer(self, kind: str, which: Any, ir: str) -> object:
+    def _answer(self, kind: str, *arguments: Any) -> object:
         if kind == "extension":
-            return self._functions[which](ir)
-        assert self._on_stage
-        self._on_stage(which, ir)
+            return self._functions[arguments[0]](arguments[1])
+        observer = self._observers[kind]
+        assert observer
+        observer(*arguments)
         return None
 
 

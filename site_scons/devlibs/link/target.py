@@ -7,11 +7,10 @@ from devlibs.link.job import Job
 from devlibs.link.kernels import Kernel
 from devlibs.llvm import pipeline
 from devlibs.llvm.engine import Machine
-from devlibs.llvm.ir import questions, targeting
+from devlibs.llvm.ir import guards, questions, targeting
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.stack import with_private_allocas
 from devlibs.llvm.ir.targeting import Claim
-from devlibs.llvm.stamp import GUARD_FLAG
 from devlibs.store.catalogue import Catalogue
 from devlibs.targets import PROCESSORS, Variant, triple_of
 from devlibs.targets.controls import contradiction, fixed_controls
@@ -93,11 +92,11 @@ def _answered(kernel: Kernel, variant: Variant) -> Kernel:
     # An unused declaration would load a member.
     used = {used for symbol in module.definitions() for used in symbol.uses}
     has_unused = any(not s.is_defined and s.name not in used for s in module.symbols.values())
-    is_ready = (module.triple, module.data_layout) == header and not module.flag(GUARD_FLAG)
+    was_edited = guards.remove(module) | module.drop_mangling_escapes()
+    is_ready = (module.triple, module.data_layout) == header and not was_edited
     if is_ready and not asks and not has_unused:
         return kernel
     module.triple, module.data_layout = header
-    module.set_flag(GUARD_FLAG, None)
     with about(name):
         questions.queries_to_loads(module)
         questions.answer(module, answers)

@@ -4,7 +4,7 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple
@@ -37,7 +37,12 @@ class Reads(NamedTuple):
 
 
 def state_of(path: str) -> str | None:
-    """A file's digest, or None if there is none. With a final slash, that of a folder's names."""
+    """A file's digest, or None if there is none.
+
+    With a final slash, it is that of a folder's names, and `$NAME` is an environment variable.
+    """
+    if path.startswith("$"):
+        return None if (value := os.environ.get(path[1:])) is None else digest(value)
     try:
         if path.endswith("/"):
             return digest("/".join(sorted(set(os.listdir(path)) - {"__pycache__"})))
@@ -78,9 +83,28 @@ class _Watcher:
         self._ignored = (f"{places['stdlib']}/", f"{places['platstdlib']}/", "/dev/", "/proc/")
         sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
         sys.addaudithook(self._audit)
+        self._watch_environment()
         os.stat = (
             self._stat
         )  # It raises no audit event, and is how code asks whether a file exists.
+
+    def _watch_environment(self) -> None:
+        read, original = self.read, os.environ.copy()
+
+        class Watched(type(os.environ)):  # type: ignore[misc]
+            def __getitem__(self, name: str) -> str:
+                # What the hook has set for itself is not what it depends on.
+                given = original.get(name)
+                read.states[f"${name}"] = None if given is None else digest(given)
+                value: str = super().__getitem__(name)
+                return value
+
+            def __iter__(self) -> Iterator[str]:
+                read.add(Reads({}, ["reads the whole environment"]))
+                names: Iterator[str] = super().__iter__()
+                return names
+
+        os.environ.__class__ = Watched
 
     def _note(self, given: object, suffix: str = "") -> None:
         if self._is_noting or not isinstance(given, str | bytes | os.PathLike):

@@ -31,6 +31,7 @@ class Worker:
     def __init__(self, scratch: Path | None = None, forked: bool = False) -> None:
         """Only a program that has one thread, and knows what it has loaded, may ask for a fork."""
         self.resident_bytes = 0
+        self._environment = os.environ.copy()
         with forks.postponed:
             (jobs, to_worker), (from_worker, results) = os.pipe(), os.pipe()
             # The worker ends when this pipe closes, even if we are killed.
@@ -77,7 +78,10 @@ class Worker:
         """Return whether the job succeeded, and its result or exception."""
         self._log.truncate(0)
         self._log.seek(0)
-        kind, value = self._exchange((os.getcwd(), job))
+        before, self._environment = self._environment, os.environ.copy()
+        changed = {name for name, _ in before.items() ^ self._environment.items()}
+        variables = {name: self._environment.get(name) for name in changed}
+        kind, value = self._exchange((os.getcwd(), variables, job))
         while kind == "ask":
             assert answer
             kind, value = self._exchange(answer(*value))
@@ -145,8 +149,13 @@ def serve(*descriptors: int) -> NoReturn:
         os._exit(0)
 
 
-def _run(folder: str, job: Job) -> None:
+def _run(folder: str, variables: dict[str, str | None], job: Job) -> None:
     function, args, kwargs = job
+    for name, value in variables.items():
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value
     try:
         os.chdir(folder)
         _send("return", function(*args, **kwargs))
