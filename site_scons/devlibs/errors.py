@@ -54,7 +54,7 @@ class about:
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         if self.subject and isinstance(error, DevlibsError):
-            raise type(error)(f"{self.subject}: {error}") from None
+            error.args = (f"{self.subject}: {error}",)
 
 
 def describe(error: Exception) -> str:

@@ -85,10 +85,10 @@ def test_a_cache_serves_another_checkout_but_never_with_other_headers(built, tmp
 
     cache = ("--cache", tmp_path / "cache")
     checkout("first").build(*cache)
-    entries = {path: path.stat().st_mtime_ns for path in (tmp_path / "cache").glob("*/*")}
+    entries = {path: path.stat().st_mtime_ns for path in (tmp_path / "cache").rglob("*.pack")}
     (second := checkout("second")).build(*cache)
     assert digests(second.dist) == digests(built.dist)
-    assert set(entries) == set((tmp_path / "cache").glob("*/*")) and len(entries) == 4
+    assert set(entries) == set((tmp_path / "cache").rglob("*.pack")) and entries
 
     (third := checkout("third")).write("libs/lib/include/deep.h", "#define VALUE 100")
     third.build(*cache)

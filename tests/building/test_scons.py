@@ -35,10 +35,10 @@ def scons(project):
 def test_scons_and_the_command_build_the_same(project, scons, tmp_path):
     said = scons()
     assert "Compiling 1 source of lib" in said and "3 variants" in said
-    assert f"jobs {len(os.sched_getaffinity(0))}" in said
+    assert "jobs 1\n" in said
     devlibs("build", project.root, "--out", tmp_path / "other")
     assert digests(project.dist) == digests(tmp_path / "other")
-    assert "jobs 1\n" in (again := scons("-j1")) and "up to date" in again
+    assert "up to date" in scons("-j1")
 
 
 def test_a_kernel_follows_its_headers_and_its_libraries(project, scons):

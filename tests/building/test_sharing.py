@@ -86,3 +86,74 @@ def test_a_shared_compile_gives_the_bytes_of_one_for_each_variant(project):
         path.write_text(path.read_text() + "\n#ifdef __DEVLIBS_WAVE_SIZE__\n#endif\n")
     project.build("--out", project.root / "apart")
     assert digests(project.root / "apart") == shared
+
+
+def answers(project, function="f"):
+    project.matrix("gfx90a: 64, gfx942: 64, gfx1100: 32").build()
+    modules = (project.ir(*v) for v in [("gfx90a", 64), ("gfx942", 64), ("gfx1100", 32)])
+    return [int(re.search(rf"@{function}\(.*\n  ret i32 (\d+)", ir)[1]) for ir in modules]
+
+
+def test_a_macro_that_only_one_language_sets_by_target(project):
+    body = "#ifdef __HIP_NO_IMAGE_SUPPORT\nreturn 0;\n#else\nreturn 1;\n#endif"
+    project.library({"a.hip": f'extern "C" __device__ int f() {{\n{body}\n}}'})
+    assert answers(project) == [1, 0, 1]
+
+
+@pytest.mark.parametrize("option", ["-imacros", "-include"])
+def test_a_macro_that_a_forced_header_reads(project, option):
+    sources = {f"{name}.c": f"int {name}(void) {{ return IS; }}" for name in "fgh"}
+    project.library(sources | {"is.h": WAYS["macro"]}, f"flags: {option} src/is.h")
+    assert answers(project) == [0, 0, 1]
+
+
+def test_a_macro_that_the_flags_define_keeps_their_value(project):
+    project.library(
+        {"a.c": "int f(void) { return __GFX11__; }"}, "flags: -U__GFX11__ -D__GFX11__=7"
+    )
+    assert answers(project) == [7, 7, 7]
+
+
+def test_openmp_selects_by_processor(project):
+    variant = '#pragma omp declare variant(cdna) match(device = {isa("mai-insts")})'
+    source = (
+        f"static int cdna(void) {{ return 1; }}\n{variant}\nstatic int any(void) {{ return 0; }}"
+    )
+    project.library({"a.c": f"{source}\nint f(void) {{ return any(); }}"}, "flags: -fopenmp")
+    assert answers(project) == [1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("header", "body", "sign"),
+    [
+        ("#pragma clang fp eval_method(double)", "float F(float a, float b) { return a * b + a; }", "fptrunc"),
+        ('_Pragma("pack(1)")', "int F(void) { return sizeof(struct { char c; int i; }); }", "ret i32 5"),
+        ('#define N 4\n#pragma push_macro("N")\n#undef N', '#pragma pop_macro("N")\nint F(void) { return N; }', "ret i32 4"),
+        ("enum { N = sizeof(__BASE_FILE__) };", "int F(void) { return N; }", "ret i32 8"),
+        ("enum { N = sizeof(__FILE__) + __INCLUDE_LEVEL__ };", "int F(void) { return N; }", "ret i32 9"),
+    ],
+)  # fmt: skip
+def test_a_header_that_many_sources_open_with_means_what_its_text_does(project, header, body, sign):
+    sources = {f"{n}.c": f'#include "c.h"\n{body.replace("F(", n + "(")}' for n in "fgh"}
+    project.matrix("gfx1100: 32").library(sources | {"c.h": header + "\n"}).build()
+    assert project.ir().count(sign) == 3
+
+
+def test_a_variant_is_the_same_whichever_others_are_built(project, tmp_path):
+    sources = {
+        f"{way}.c": f"{text}\nint {way}(void) {{ return IS; }}" for way, text in WAYS.items()
+    }
+    sources |= {"outer.h": WAYS["macro"], "flag.c": ""}
+    project.library(sources).build()
+    project.build("--target", "gfx90a", "--out", tmp_path / "alone")
+    alone = tmp_path / "alone" / project.folder("gfx90a", 64).relative_to(project.dist)
+    assert digests(alone) == digests(project.folder("gfx90a", 64))
+
+
+def test_a_batch_does_not_lend_one_source_the_name_that_another_gave_a_header(project):
+    project.write("libs/lib/include/name.h", "enum { LENGTH = sizeof(__FILE__) - 1 };")
+    ways = {"f": '"../include/name.h"', "g": "<name.h>"}
+    source = "#include {}\nint {}(void) {{ return LENGTH; }}"
+    project.library({f"{name}.c": source.format(way, name) for name, way in ways.items()})
+    assert answers(project, "f")[0] == len("src/../include/name.h")
+    assert answers(project, "g")[0] == len("include/name.h")

@@ -24,7 +24,7 @@ def test_awkward_names_give_the_same_build(tmp_path):
     (awkward := filled(tmp_path / AWKWARD)).build("--cache", awkward.root / "cache")
     assert list(awkward.contents()["exports"]) == ["f0", "f1", "f2", "f3"]
     assert digests(awkward.dist) == digests(plain.dist) and list(
-        (awkward.root / "cache").glob("*/*")
+        (awkward.root / "cache").rglob("*.pack")
     )
     awkward.write("libs/lib/src/the #1 héader.h", "#define VALUE 77")
     awkward.build()

@@ -1,172 +1,213 @@
-"""Compiling sources once for all variants where that cannot change the result, else for each.
+"""Compiling a source once for all the variants that the compiler shows it cannot tell apart.
 
-A source is first compiled with no processor and with every target macro forbidden. If that works,
-it has proved that it cannot tell variants apart.
+A source is first compiled with no processor, and with every macro forbidden that differs between
+the variants. If it mentions some, the variants are grouped by the values of those, and each group
+is compiled likewise with them defined. A source that needs more is compiled for each variant.
 """
 
+import os
 import re
-import threading
-from collections.abc import Callable, Sequence
-from functools import cache, cached_property
-from itertools import chain
+import time
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from devlibs.build.headers import Scanner
+from devlibs.build import precompiled, target_macros, virtual_files
+from devlibs.build.compilers import Compilers
 from devlibs.build.plan import Plan
+from devlibs.build.precompiled import WORTH_PRECOMPILING, Primed
 from devlibs.build.sources import Source
-from devlibs.errors import BuildError, LLVMError
-from devlibs.files import digest, write_atomically
-from devlibs.llvm import clang, workers
+from devlibs.build.untargeted import compile_untargeted
+from devlibs.build.virtual_files import Hidden
+from devlibs.llvm import compile_report, workers
 from devlibs.llvm.clang import Compiled, FrontEnd
-from devlibs.llvm.ir import targeting
-from devlibs.llvm.ir.module import Module
-from devlibs.llvm.ir.shipping import plain_type_names
-from devlibs.llvm.toolchain import Toolchain
 from devlibs.targets import Variant
-from devlibs.targets.features import features_of
-from devlibs.targets.macros import target_macros
 
-# Precompiling a header costs about as much as parsing it this many times.
-_WORTH_PRECOMPILING = 3
-_ABOUT_THE_TARGET = re.compile(r"poisoned|feature|__builtin_|__nvvm_|asm|wavefrontsize")
+# These ask the compiler about its processor, and no macro holds the answer.
+_QUESTIONS = (
+    "__has_builtin",
+    "__has_constexpr_builtin",
+    "__builtin_amdgcn_processor_is",
+    "__builtin_amdgcn_is_invocable",
+)
+_MAY_BE_ABOUT_THE_TARGET = re.compile(r"feature|__builtin_|__nvvm_|asm|wavefrontsize|target")
+_POISONED = "attempt to use a poisoned identifier"
 
 
 class Translation(NamedTuple):
-    """What clang made of a source for some variants."""
+    """What clang made of a source for the variants in `source`."""
 
     source: Source
-    variants: list[Variant]
     level: int | None  # None for code that is not to be optimised again
     module: bytes | str | None  # None where it failed
     diagnostics: str
 
 
-class FrontEnds:
-    """The compiler commands of one run."""
+class Inputs(NamedTuple):
+    """What one compile used, as `Watcher.record` takes it."""
 
-    def __init__(self, plan: Plan) -> None:
-        self._plan = plan
-        self._made: dict[object, FrontEnd] = {}
-        self._lock_for: Callable[[object], threading.Lock] = cache(lambda _: threading.Lock())
-        self._lock = threading.Lock()
+    read: list[str]
+    searched: list[str] | None
+    since: int
+    definitions: Sequence[str] = ()
 
-    @cached_property
-    def _macros(self) -> list[str]:
-        return target_macros(self._plan.project.processors.values())
 
-    def driver(self, source: Source, folder: Path) -> list[str]:
-        assert source.language
-        # A project that names its files absolutely still builds the same anywhere.
-        flags = [f"-ffile-prefix-map={folder}=.", *source.flags]
-        compiler = self._plan.toolchain.compiler()
-        return clang.driver_command(compiler, source.language, source.triple, flags)
+class _Way(NamedTuple):
+    """How some sources are to be compiled."""
 
-    def translate(
-        self, sources: Sequence[Source], folder: Path, scanner: Scanner
-    ) -> list[Translation]:
-        """Compile sources that have one language, triple and set of flags."""
-        driver = tuple(self.driver(sources[0], folder))
-        generic = self._once((driver, folder), lambda: FrontEnd.expand(driver, folder))
-        # A -D flag is read before the ban is.
-        if any(macro in flag for flag in sources[0].flags for macro in self._macros):
-            return self._for_each_variant(generic, sources)
-        shared = self._with_header(generic, clang.forbidding(self._macros), len(sources))
-        openings = [scanner.opening_header(source) for source in sources]
-        batches: dict[FrontEnd, list[Source]] = {}
-        for source, header in zip(sources, openings, strict=True):
-            is_common = header and openings.count(header) >= _WORTH_PRECOMPILING
-            front_end = self._through(shared, header) if header and is_common else shared
-            batches.setdefault(front_end, []).append(source)
+    variants: tuple[Variant, ...]
+    defined: frozenset[str] | None  # the target's macros that they see; None names the processor
+    hidden: Hidden
 
-        def compile_batch(front_end: FrontEnd) -> list[Compiled]:
-            return workers.run(front_end.compile, [each.argument for each in batches[front_end]])
 
-        translations, dependent = [], []
-        results = chain.from_iterable(workers.each(compile_batch, batches))
-        for source, result in zip(chain.from_iterable(batches.values()), results, strict=True):
-            if result.bitcode:
-                translations.append(Translation(source, source.variants, generic.level, *result))
-            else:
-                _refuse_if_wrong_everywhere(source, result, generic)
-                dependent.append(source)
-        return translations + self._for_each_variant(generic, dependent)
+class Translator:
+    """For sources that have one language, triple and set of flags."""
 
-    def _through(self, front_end: FrontEnd, header: str) -> FrontEnd:
-        def make() -> FrontEnd:
-            try:
-                return workers.run(front_end.through, header, self._scratch_file(key, ".pch"))
-            except LLVMError:  # Each source will then say what is wrong, or be compiled per target.
-                return front_end
+    def __init__(
+        self, plan: Plan, compilers: Compilers, folder: Path, first: Source, precompiles: bool
+    ) -> None:
+        self._plan, self._compilers, self._folder = plan, compilers, folder
+        self._overrides, self._precompiles = first.override_headers, precompiles
+        self._generic = generic = compilers.generic(first, folder)
+        self._differences = compilers.differences(generic, first.triple)
+        self._definitions = generic.values_of("-D")
+        options = generic.without("-D", "-U").arguments[1:]
+        self._named_files = plan.watcher.files_named_by(options, folder)
+        own = {re.split(r"[=(]", text)[0] for text in generic.values_of("-D", "-U")}
+        self._macros = {name for each in self._differences.values() for name in each.lines} - own
+        self.translations: list[Translation] = []
+        self.inputs: list[tuple[Source, Inputs]] = []
 
-        return self._once(key := (front_end, header), make)
+    def translate(self, sources: Sequence[Source]) -> None:
+        hidden = virtual_files.hidden_in_roots(self._overrides, self._plan.overlay, self._text)
+        # A -D flag is read before anything can be forbidden, and OpenMP selects by processor.
+        flagged = _identifiers(map(os.fsencode, self._definitions))
+        is_openmp = any(word.startswith("-fopenmp") for word in self._generic.arguments)
+        defined = (
+            None if is_openmp or flagged & {*_QUESTIONS} else frozenset(self._macros & flagged)
+        )
+        pending = [
+            (way, source)
+            for source in sources
+            for way in self._split(_Way(tuple(source.variants), defined, hidden))
+        ]
+        while pending:
+            batches: dict[_Way, list[Source]] = {}
+            for way, source in pending:
+                batches.setdefault(way, []).append(source)
+            again = workers.each(lambda batch: self._attempt(*batch), batches.items())
+            pending = [each for batch in again for each in batch]
 
-    def _scratch_file(self, key: object, suffix: str) -> Path:
-        return self._plan.scratch / f"{digest(repr(key))[:16]}{suffix}"
+    def _split(self, way: _Way) -> list[_Way]:
+        """Group the variants by the values of the macros that the source is to see."""
+        groups: dict[object, _Way] = {}
+        for variant in way.variants:
+            lines, is_exact = self._differences[str(variant)]
+            defined = way.defined if is_exact or not way.defined else None
+            key = variant if defined is None else tuple(map(lines.get, sorted(defined)))
+            group = groups.get(key, _Way((), defined, way.hidden))
+            groups[key] = group._replace(variants=(*group.variants, variant))
+        return list(groups.values())
 
-    def _for_each_variant(self, generic: FrontEnd, sources: Sequence[Source]) -> list[Translation]:
-        found: dict[tuple[str, str | None, str], Translation] = {}
-
-        def compile_for(variant: Variant) -> None:
-            batch = [source for source in sources if variant in source.variants]
-            front_end = generic.for_variant(variant)
-            if _is_worth_precompiling(generic, len(batch)):
-                front_end = self._with_header(front_end, "", len(batch))
+    def _attempt(self, way: _Way, sources: list[Source]) -> list[tuple[_Way, Source]]:
+        """Return the compiles that are to be tried in place of those that did not hold."""
+        started, again = time.time_ns(), []
+        for primed, batch in self._batches(way, sources).items():
             paths = [source.argument for source in batch]
-            results = workers.run(_compile_untargeted, front_end, paths, variant, toolchain)
-            for source, (text, said) in zip(batch, results, strict=True):
-                new = Translation(source, [], generic.level, text, said)
-                found.setdefault((source.path, text, said), new).variants.append(variant)
+            results: Sequence[tuple[bytes | str | None, Compiled]]
+            if way.defined is None:
+                arguments = primed.front_end, paths, way.variants[0], self._plan.toolchain
+                results = workers.run(compile_untargeted, *arguments)
+            else:
+                results = [(c.bitcode, c) for c in workers.run(primed.front_end.compile, paths)]
+            for source, (module, compiled) in zip(batch, results, strict=True):
+                read = [*self._read_by(primed.front_end, source, compiled), *primed.read]
+                if others := self._instead(way, source, compiled, read):
+                    again += [(other, source) for other in others]
+                    continue
+                served = source._replace(variants=list(way.variants))
+                said = compile_report.shortened(compiled.diagnostics)
+                self.translations.append(Translation(served, self._generic.level, module, said))
+                if module:
+                    since = min(started, primed.since or started)
+                    searched = [*compiled.searched, *self._embed_folders()]
+                    read = list(dict.fromkeys([*read, *self._named_files]))
+                    self.inputs.append((source, Inputs(read, searched, since, self._definitions)))
+        return again
 
-        toolchain = self._plan.toolchain
-        workers.each(compile_for, dict.fromkeys(v for source in sources for v in source.variants))
-        return list(found.values())
+    def _instead(
+        self, way: _Way, source: Source, compiled: Compiled, read: list[str]
+    ) -> list[_Way]:
+        absolute = [os.path.normpath(self._folder / path) for path in read]
+        beside = virtual_files.hidden_among(absolute, self._overrides, self._text)
+        if more := {pair for pair in beside if pair[0] not in dict(way.hidden)}:
+            return [way._replace(hidden=way.hidden | more)]
+        if compiled.bitcode or way.defined is None:
+            return []
+        said = compiled.diagnostics
+        if _POISONED in said and not any(question in said for question in _QUESTIONS):
+            # A name that is in no file was formed by token pasting.
+            mentioned = self._macros & _identifiers(map(self._text, read))
+            if unseen := mentioned - way.defined or self._macros - way.defined:
+                return self._split(way._replace(defined=way.defined | unseen))
+        elif _POISONED not in said and not _MAY_BE_ABOUT_THE_TARGET.search(said):
+            # An ordinary slip is reported once, rather than met again for every variant.
+            targeted = self._showing(way).for_variant(way.variants[-1])
+            if workers.run(targeted.compile, [source.argument])[0].diagnostics == said:
+                return []
+        return self._split(way._replace(defined=None))
 
-    def _with_header(self, front_end: FrontEnd, text: str, file_count: int) -> FrontEnd:
-        precompiles = _is_worth_precompiling(front_end, file_count)
+    def _showing(self, way: _Way) -> FrontEnd:
+        shown = virtual_files.arguments(self._plan.overlay, way.hidden, self._plan.scratch)
+        return self._generic.adding(*shown)
 
-        def make() -> FrontEnd:
-            header = self._scratch_file(key, ".h")
-            write_atomically(header, text.encode())
-            if precompiles:
-                return workers.run(front_end.after_precompiling, header, header.with_suffix(".pch"))
-            return front_end.after(header)
+    def _batches(self, way: _Way, sources: list[Source]) -> dict[Primed, list[Source]]:
+        if way.defined is None:
+            primed = Primed(self._showing(way).for_variant(way.variants[0]))
+        else:
+            lines = self._differences[str(way.variants[0])].lines
+            defined = {name: lines[name] for name in way.defined if name in lines}
+            prelude = target_macros.prelude(defined, {*self._macros - way.defined, *_QUESTIONS})
+            primed = Primed(self._compilers.after(self._showing(way), prelude))
+        generic = self._generic
+        if not self._precompiles or len(sources) < WORTH_PRECOMPILING:
+            return {primed: sources}
+        if generic.language == "cl" and not generic.values_of("-imacros"):
+            primed = self._compilers.with_default_header(primed)
+        if way.defined is None or not precompiled.can_serve(generic):
+            return {primed: sources}
+        batches: dict[Primed, list[Source]] = {}
+        openings = [self._opening(source) for source in sources]
+        for source, opening in zip(sources, openings, strict=True):
+            is_common = opening and openings.count(opening) >= WORTH_PRECOMPILING
+            own = self._compilers.through(primed, *opening) if opening and is_common else primed
+            batches.setdefault(own, []).append(source)
+        return batches
 
-        return self._once(key := (front_end, text, precompiles), make)
+    def _opening(self, source: Source) -> tuple[str, str] | None:
+        include = precompiled.opening_include(self._text(source.path))
+        folder = os.path.dirname(source.path)
+        if include and include[0] == "<":
+            # clang looks for the header that it skips to as if the name were in quotes.
+            others = (folder, *self._generic.values_of("-iquote"))
+            paths = (str(self._folder / other / include[1:-1]) for other in others)
+            include = None if any(map(self._plan.overlay.is_file, paths)) else include
+        return (folder, include) if include else None
 
-    def _once(self, key: object, make: Callable[[], FrontEnd]) -> FrontEnd:
-        with self._lock:
-            lock = self._lock_for(key)
-        with lock:
-            if key not in self._made:
-                self._made[key] = make()
-            return self._made[key]
+    def _read_by(self, front_end: FrontEnd, source: Source, compiled: Compiled) -> list[str]:
+        read = compiled.read
+        if not read and self._overrides:  # The missing file may be a generic header's wish.
+            read = workers.run(front_end.run, ["-Eonly", "-MG", source.argument])[1][0].read
+        own = (path for path in read if not path.startswith(str(self._plan.scratch)))
+        return [source.path, *virtual_files.on_disk(own)]
+
+    def _embed_folders(self) -> list[str]:
+        words = self._generic.arguments
+        return [word.partition("=")[2] for word in words if word.startswith("--embed-dir=")]
+
+    def _text(self, path: str) -> bytes:
+        return self._plan.watcher.text(self._folder, path)
 
 
-def _is_worth_precompiling(front_end: FrontEnd, file_count: int) -> bool:
-    return front_end.language == "cl" and file_count >= _WORTH_PRECOMPILING
-
-
-def _refuse_if_wrong_everywhere(source: Source, result: Compiled, generic: FrontEnd) -> None:
-    """An ordinary slip is reported at once, rather than met again for every variant."""
-    if not _ABOUT_THE_TARGET.search(result.diagnostics):
-        (targeted,) = generic.for_variant(source.variants[-1]).compile([source.argument])
-        if not targeted.bitcode:
-            raise BuildError(f"{source.path} does not compile:\n{targeted.diagnostics}")
-
-
-def _compile_untargeted(
-    front_end: FrontEnd, paths: Sequence[str], variant: Variant, toolchain: Toolchain
-) -> list[tuple[str | None, str]]:
-    """Compile for a variant, then remove its name, so that equal results show as equal."""
-    own = [f"+{name}" for name in (*features_of(variant.processor), variant.cpu)]
-    implied = {*own, *variant.features}
-
-    def untargeted(bitcode: bytes) -> str:
-        module = Module.parse(plain_type_names(toolchain.load(bitcode).text()))
-        functions = [symbol for symbol in module.symbols.values() if symbol.is_function]
-        targeted = [f for f in functions if module.attributes(f).get("target-cpu") == variant.cpu]
-        module.edit_attributes(lambda found: targeting.forget_target(found, implied), targeted)
-        return toolchain.load(str(module)).text()
-
-    return [(untargeted(bc) if bc else None, said) for bc, said in front_end.compile(paths)]
+def _identifiers(texts: Iterable[bytes]) -> set[str]:
+    return {word.decode() for text in texts for word in set(re.findall(rb"[A-Za-z_]\w*", text))}

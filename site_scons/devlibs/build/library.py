@@ -56,13 +56,16 @@ class LibraryStage(Stage[LibraryResult]):
     def __init__(
         self, plan: Plan, library: Library, shards: list[Shard], needs: list["LibraryStage"]
     ) -> None:
-        super().__init__(plan, f"{library.name}/library", LibraryResult)
+        super().__init__(plan, f"{library.name}/library", LibraryResult, [*shards, *needs])
         self.library, self.shards, self.needs = library, shards, needs
 
     def signature(self) -> object:
         sources = [(s.label, s.is_override) for shard in self.shards for s in shard.sources]
         variants = [(str(variant), variant.processor) for variant in self.plan.variants]
         return self.plan.identity, self.library.externals, sources, variants
+
+    def _failed(self, result: LibraryResult) -> bool:
+        return bool(result.errors)
 
     def _compute(self, previous: LibraryResult | None) -> LibraryResult:
         result = LibraryResult({}, {}, {}, {}, {})

@@ -1,14 +1,20 @@
 """What one run is to build: the project, its matrix as narrowed, the toolchain and the folders."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 from devlibs import selection
+from devlibs.build import build_folder
+from devlibs.build.cache import Cache
+from devlibs.build.dependencies import Watcher
+from devlibs.config import document, rocm
 from devlibs.config import project as projects
-from devlibs.config import rocm
+from devlibs.config.document import Value
+from devlibs.config.library import Declaration, Library
 from devlibs.config.overlay import Overlay
 from devlibs.config.project import Project
 from devlibs.errors import ConfigError, TargetError, ToolError, some
@@ -16,19 +22,12 @@ from devlibs.files import digest
 from devlibs.llvm.toolchain import Toolchain
 from devlibs.progress import Progress
 from devlibs.targets import Variant, parse_target_id
+from devlibs.targets.llvm_versions import LLVMLITE_MAJOR
 from devlibs.targets.presets import preset
+from devlibs.targets.processors import known_to
 
-# The parts of devlibs whose code decides what a build writes.
-_OUR_CODE = (
-    "build/*.py",
-    "consumers/*.*",
-    "link/*.py",
-    "llvm/**/*.py",
-    "targets/*.py",
-    "selection.py",
-    "store/*.py",
-    "version.py",
-)
+# The parts of devlibs that have no say in what a build writes.
+_NOT_BUILDING = ("__pycache__", "bundled", "cli", "packaging", "reporting", "simulate", "skeleton")
 
 
 @dataclass(frozen=True)
@@ -42,6 +41,11 @@ class Request:
     from_rocm: Path | None = None
     toolchain: Toolchain = field(default_factory=Toolchain)
     build_dir: Path | None = None
+    cache: Cache | None = None
+    # What an SConscript adds: keys in place of the config file's, libraries, and generated files.
+    keys: Value | None = None
+    declared: Sequence[Declaration] = ()
+    overlay: Overlay = field(default_factory=Overlay)
 
 
 @dataclass(frozen=True)
@@ -53,51 +57,88 @@ class Plan:
     out: Path
     build_dir: Path
     progress: Progress
+    cache: Cache | None = None
+    declared_inputs: str = ""  # a digest of whatever else the user says that the code depends on
+    # Told of each stage that has work to do, and whether a cache had its result.
+    announce: Callable[[Any, bool], None] = lambda stage, is_retrieved: None
 
     @cached_property
     def identity(self) -> str:
         """Changes whenever devlibs or its LLVM does."""
-        package = Path(__file__).parents[1]
-        code = [path for pattern in _OUR_CODE for path in package.glob(pattern)]
-        return digest(
-            self.toolchain.identity.encode() + b"".join(map(Path.read_bytes, sorted(code)))
-        )
+        return digest(self.toolchain.identity + _our_code())
 
     @property
+    def overlay(self) -> Overlay:
+        return self.project.overlay
+
+    @cached_property
+    def watcher(self) -> Watcher:
+        return Watcher(self.overlay)
+
+    @cached_property
     def scratch(self) -> Path:
-        return self.build_dir / "devlibs-scratch"
+        """A folder for temporary files. The first use waits for any other build here to end."""
+        return build_folder.claim(self.out, self.build_dir, self.progress)
+
+
+@cache
+def _our_code() -> str:
+    paths = []
+    for folder, inner, names in os.walk(Path(__file__).parents[1]):
+        inner[:] = set(inner).difference(_NOT_BUILDING)
+        paths += [Path(folder, name) for name in names]
+    return digest(b"".join(map(Path.read_bytes, sorted(paths))))
+
+
+def _project(request: Request) -> Project:
+    config, overlay = request.config or projects.bundled_config(), request.overlay
+    keys = request.keys or projects.read(config, overlay)
+    libraries: list[Declaration | Library] = [*request.declared]
+    if request.from_rocm:
+        libraries += rocm.libraries(request.from_rocm)
+    elif request.config or not libraries:
+        libraries += projects.declared_in(config.parent, overlay)
+    name = rocm.NAME if request.from_rocm else None
+    if request.config or not (request.from_rocm or request.declared):
+        return projects.of(keys, config.parent, libraries, overlay, name)
+    folder = request.declared[0].folder if request.declared else config.parent
+    matrix = document.of(
+        {"targets": {v.cpu: "all" for v in preset("default", request.toolchain.major)}},
+        "the default matrix",
+    )
+    return projects.of(matrix, folder, libraries, overlay, name)
 
 
 def plan(request: Request, progress: Progress) -> Plan:
-    toolchain = request.toolchain.checked()
-    config = request.config or projects.bundled_config()
-    if request.from_rocm:
-        keys, libraries = projects.read(config, Overlay()), rocm.libraries(request.from_rocm)
-        project = projects.of(keys, config.parent, libraries, Overlay(), rocm.NAME)
-        if not request.config:
-            project = replace(project, name=rocm.NAME, version=None, variants=preset("default"))
-    else:
-        project = projects.load(config)
-    variants = preset(request.preset) if request.preset else project.variants
-    is_default = bool(request.preset) or config.samefile(projects.bundled_config())
+    toolchain, project = request.toolchain.checked(), _project(request)
+    variants = preset(request.preset, toolchain.major) if request.preset else project.variants
+    is_bundled = not request.config or request.config.resolve() == projects.bundled_config()
+    is_default = bool(request.preset) or is_bundled
     if request.targets:
         named = {v for text in request.targets for v in _named(text, project, variants, is_default)}
         variants = sorted(named, key=lambda variant: variant.order)
         selection.refuse_ties(variants)
     known = toolchain.processors()
     if lacking := list(dict.fromkeys(v.cpu for v in variants if v.cpu not in known)):
-        cause = f"LLVM {toolchain.major} does not know {some(lacking, 20)}"
+        unknown = f"LLVM {toolchain.major} does not know"
         if request.targets or not is_default:
-            raise ToolError(f"{cause}; leave out what it lacks, or pass --llvm with a newer LLVM")
-        progress.say(f"devlibs: note: {cause}; building the rest of the default matrix")
+            needed = max(project.processors[cpu].first_llvm for cpu in lacking)
+            newer = f"LLVM {needed} or newer" if needed > toolchain.major else "an LLVM that has it"
+            raise ToolError(
+                f"{unknown} {some(lacking, 20)}; leave out what it lacks, "
+                f"or pass --llvm with {newer}"
+            )
+        if usual := [cpu for cpu in lacking if cpu in known_to(LLVMLITE_MAJOR)]:
+            rest = "building the rest of the default matrix"
+            progress.say(f"devlibs: note: {unknown} {some(usual, 20)}; {rest}")
         variants = [variant for variant in variants if variant.cpu in known]
     out = Path(os.path.realpath(request.out))
     build_dir = request.build_dir or out.parent / f"{out.name}.build"
     for folder in (out, build_dir):
         if folder.exists() and not folder.is_dir():
             raise ConfigError(f"{folder} is a file, where the build needs a folder")
-    is_subset = bool(request.targets or request.preset)
-    return Plan(project, variants, is_subset, toolchain, out, build_dir, progress)
+    is_subset = bool(request.targets)
+    return Plan(project, variants, is_subset, toolchain, out, build_dir, progress, request.cache)
 
 
 def _named(text: str, project: Project, matrix: list[Variant], is_default: bool) -> list[Variant]:

@@ -55,6 +55,10 @@ def own_headers(project: Project, variant: Variant, public: dict[str, Path]) -> 
     return headers | replaced if replaced else {}
 
 
+def is_named_as_header(path: str) -> bool:
+    return bool(_HEADER.fullmatch(path))
+
+
 def _headers(library: Library, project: Project) -> Iterator[tuple[str, Path]]:
     """Files that are named as headers, or open like one, or that a header includes."""
     others = {
@@ -81,7 +85,7 @@ def _outside_builds(names: list[str]) -> list[str]:
 
 
 def _is_header(name: str, path: Path) -> bool:
-    if _HEADER.fullmatch(name):
+    if is_named_as_header(name):
         return True
     with path.open("rb") as file:
         opening = file.read(2**16)

@@ -1,64 +1,73 @@
-"""The stages of one build, and its hold on the folders that it writes to."""
+"""The stages of one build, in the order in which they run."""
 
-import atexit
-import json
-import shutil
-from contextlib import ExitStack
-from functools import partial
+import time
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-from devlibs.build.front_end import FrontEnds
-from devlibs.build.headers import Scanner
+from devlibs.build import public_files
+from devlibs.build.compilers import Compilers
+from devlibs.build.dependencies import Dependencies
 from devlibs.build.library import LibraryStage
 from devlibs.build.output import Output
 from devlibs.build.plan import Plan
-from devlibs.build.shard import Workshop, shards_of
+from devlibs.build.shard import Shard, shards_of
 from devlibs.build.sources import needed_by, sources_of
-from devlibs.llvm import clang
-from devlibs.store import folders
-
-_holds: dict[Path, ExitStack] = {}
-
-
-def stages(plan: Plan) -> Output:
-    """Return the last stage, from which the others are reached."""
-    front_ends = FrontEnds(plan)
-    built: dict[str, LibraryStage] = {}
-    for library in reversed(plan.project.libraries):
-        workshop = Workshop(library, Scanner(library.folder), front_ends)
-        shards = shards_of(sources_of(library, plan), workshop, plan)
-        needs = [built[other.name] for other in needed_by(library, plan.project)]
-        built[library.name] = LibraryStage(plan, library, shards, needs)
-    return Output(plan, list(reversed(built.values())))
+from devlibs.build.stage import Evidence, Stage
+from devlibs.build.workfile import WorkFile
+from devlibs.llvm import workers
 
 
-def claim_folders(plan: Plan) -> None:
-    """Wait for any other build there, and keep the rest out until this process ends."""
-    if plan.build_dir in _holds:
-        return
-    for folder in sorted({plan.out, plan.build_dir} - _holds.keys()):
-        folder.mkdir(parents=True, exist_ok=True)
-        waiting = partial(plan.progress.say, f"devlibs: waiting for another build in {folder}")
-        _holds[folder] = ExitStack()
-        _holds[folder].enter_context(folders.held(folder, waiting))
-    shutil.rmtree(plan.scratch, ignore_errors=True)
-    plan.scratch.mkdir()
-    atexit.register(shutil.rmtree, plan.scratch, ignore_errors=True)
+class Build(Stage[list[Dependencies]]):
+    """The last stage. It writes the output folder, and keeps only what it copied there."""
 
+    def __init__(self, plan: Plan) -> None:
+        self.compilers = Compilers(plan)
+        built: dict[str, LibraryStage] = {}
+        for library in reversed(plan.project.libraries):
+            shards = shards_of(sources_of(library, plan), library, self.compilers, plan)
+            needs = [built[other.name] for other in needed_by(library, plan.project)]
+            built[library.name] = LibraryStage(plan, library, shards, needs)
+        self.libraries = list(built.values())  # each after those that it needs
+        self.shards = [shard for stage in self.libraries for shard in stage.shards]
+        self.output = Output(plan, self.libraries[::-1])
+        self.summary: str | None = None  # None until something has been written
+        super().__init__(plan, "output", list[Dependencies], self.libraries, is_shared=False)
 
-def compile_commands(output: Output) -> bytes:
-    """A compilation database with one entry for each source, as its newest variant sees it."""
-    front_ends = FrontEnds(output.plan)
-    entries: dict[str, object] = {}
-    for stage in output.libraries:
-        folder = stage.library.folder
-        sources = (source for shard in stage.shards for source in shard.sources if source.language)
-        for source in sorted(
-            sources, key=lambda s: (s.triple != output.plan.variants[0].triple, s.label)
-        ):
-            variant = max(source.variants, key=lambda variant: variant.order)
-            target = clang.through_driver(clang.target_arguments(variant))
-            arguments = [*front_ends.driver(source, folder), *target, source.argument]
-            entry = {"directory": str(folder), "file": source.path, "arguments": arguments}
-            entries.setdefault(str(folder / source.path), entry)
-    return json.dumps([entries[path] for path in sorted(entries)], indent=1).encode() + b"\n"
+    def pending(self) -> list[Stage[Any]]:
+        """The stages that may have work to do."""
+        stages: list[Stage[Any]] = [*self.shards, *self.libraries, self]
+        return [stage for stage in stages if not stage.is_current()]
+
+    def run(self) -> None:
+        # The longest job had better not come last.
+        shards = sorted(self.shards, key=Shard.largest_file_size, reverse=True)
+        stages: list[Stage[Any]] = [*shards, *self.libraries]
+        workers.each(Stage.evidence, [stage for stage in stages if not stage.is_current()])
+        self.evidence()
+        for stage in stages if self.plan.cache and self.plan.cache.takes_old_results else ():
+            stage.share()
+
+    def signature(self) -> object:
+        return self.output.signature(), str(self.plan.out), self._copied
+
+    @cached_property
+    def _copied(self) -> list[str]:
+        project, public = self.plan.project, public_files.public_files(self.plan.project)
+        overriding = (public_files.own_headers(project, v, public) for v in self.plan.variants)
+        return sorted({str(path) for each in (public, *overriding) for path in each.values()})
+
+    def _holding(self, file: WorkFile, key: str) -> Evidence | None:
+        found = super()._holding(file, key)
+        return found if found and self.output.is_intact() else None
+
+    def _dependencies(self, result: list[Dependencies]) -> list[Dependencies]:
+        return result
+
+    def _compute(self, previous: list[Dependencies] | None) -> list[Dependencies]:
+        self._file.path.unlink(missing_ok=True)  # However this ends, the old record is untrue.
+        for path in self._copied:
+            self.plan.watcher.digest(Path("/"), path)
+        since = time.time_ns()
+        self.summary = self.output.make()
+        return [self.plan.watcher.record(Path("/"), self._copied, None, since)]

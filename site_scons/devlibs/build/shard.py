@@ -1,35 +1,40 @@
 """The first stage: a few dozen of a library's sources, compiled and specialised."""
 
+import os
+import time
 import zlib
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from devlibs.build import prebuilt
-from devlibs.build.front_end import FrontEnds, Translation
-from devlibs.build.headers import Scanner
+from devlibs.build.compilers import Compilers
+from devlibs.build.dependencies import Changed, Dependencies, of_hooks, until_steady
+from devlibs.build.front_end import Inputs, Translation, Translator
 from devlibs.build.plan import Plan
 from devlibs.build.sources import Source, answers_for, controls_of
 from devlibs.build.specialise import Job, Specialised, specialise
 from devlibs.build.stage import Stage
 from devlibs.build.unit import Unit
 from devlibs.config.library import Library
-from devlibs.errors import LLVMError, about, some
+from devlibs.errors import InputError, LLVMError, about, some
 from devlibs.files import digest, refuse_past_limit
-from devlibs.llvm import commands, workers
+from devlibs.llvm import commands, hooks, workers
 from devlibs.llvm.engine import Tuning
 from devlibs.llvm.pipeline import FileFunction
 from devlibs.targets import Variant
 
-# SCons is slow with many nodes, and clang with many processes.
+# An edit rewrites a whole shard's file, and clang is slow with many processes.
 _SOURCES_PER_SHARD = 64
 
 
 class Built(NamedTuple):
     """One source. Both mappings are by the name of the variant."""
 
-    key: str  # changes with anything that the source's code depends on
+    key: str  # changes with anything but files that the source's code depends on
+    dependencies: list[Dependencies]
     units: dict[str, list[str]]
     errors: dict[str, str]
 
@@ -39,101 +44,182 @@ class ShardResult(NamedTuple):
     units: dict[str, Unit]
 
 
-class Workshop(NamedTuple):
-    """What the shards of one library share."""
-
-    library: Library
-    scanner: Scanner
-    front_ends: FrontEnds
-
-
-def shards_of(sources: list[Source], workshop: Workshop, plan: Plan) -> list["Shard"]:
+def shards_of(
+    sources: list[Source], library: Library, compilers: Compilers, plan: Plan
+) -> list["Shard"]:
     """A source's shard follows from its name, so that adding one leaves the other shards alone."""
     count = 1 << (len(sources) // _SOURCES_PER_SHARD).bit_length() if sources else 1
     groups: dict[int, list[Source]] = {}
     for source in sources:
         number = zlib.crc32(source.label.encode(errors="replace")) % count
         groups.setdefault(number, []).append(source)
-    return [Shard(plan, workshop, number, groups[number]) for number in sorted(groups)]
+    return [Shard(plan, library, compilers, n, groups[n]) for n in sorted(groups)]
 
 
 class Shard(Stage[ShardResult]):
-    def __init__(self, plan: Plan, workshop: Workshop, number: int, sources: list[Source]) -> None:
-        super().__init__(plan, f"{workshop.library.name}/shard-{number}", ShardResult)
-        self.library, self._scanner, self._front_ends = workshop
-        self.sources = sources
-        self._controls = controls_of(self.library, plan.project)
+    def __init__(
+        self, plan: Plan, library: Library, compilers: Compilers, number: int, sources: list[Source]
+    ) -> None:
+        name = f"{library.name}/shard-{number}"
+        super().__init__(plan, name, ShardResult, folder=library.folder)
+        self.library, self.sources, self._compilers = library, sources, compilers
+        self._controls = controls_of(library, plan.project)
 
     @cached_property
-    def files(self) -> list[Path]:
-        return list(dict.fromkeys(self.library.folder / source.path for source in self.sources))
+    def paths(self) -> list[str]:
+        return list(dict.fromkeys(source.path for source in self.sources))
 
     def largest_file_size(self) -> int:
-        """Refuses a file past the limit, before SCons spends minutes on its digest."""
-        size, path = max((path.stat().st_size, path) for path in self.files)
+        """Refuses a file past the limit, before anything reads it."""
+        size, path = max((os.stat(path).st_size, path) for path in map(self._located, self.paths))
         refuse_past_limit(path, size)
         return size
 
-    def headers(self) -> list[str]:
-        return list(dict.fromkeys(h for s in self.sources for h in self._scanner.headers(s)))
+    def _located(self, path: str) -> str:
+        return self.plan.overlay.locate(os.path.join(self.folder, path))
 
     def signature(self) -> object:
         names = {variant: str(variant) for variant in self.plan.variants}
-        return self._settings, [(s.label, [*map(names.get, s.variants)]) for s in self.sources]
+        return [(s.label, self._key_of(s), [*map(names.get, s.variants)]) for s in self.sources]
+
+    def _key_of(self, source: Source) -> str:
+        if source.command not in self._keys:
+            with about(self.library.name):
+                compiler = source.language and self._compilers.identity(source, self.folder)
+            self._keys[source.command] = digest(repr((self._settings, compiler)))[:32]
+        return self._keys[source.command]
 
     @cached_property
-    def _settings(self) -> str:
-        project, toolchain = self.plan.project, self.plan.toolchain
+    def _keys(self) -> dict[object, str]:
+        return {}
+
+    @cached_property
+    def _settings(self) -> object:
+        plan, project = self.plan, self.plan.project
         extensions = {
             point: [
-                (digest(Path(e.path).read_bytes()), e.name) if isinstance(e, FileFunction) else e
-                for e in added
+                (self._hook_path(e), e.name) if isinstance(e, FileFunction) else e for e in added
             ]
             for point, added in project.pipeline.extensions.items()
         }
         controls = {name: control.values for name, control in self._controls.items()}
         described = [processor for processor in project.processors.values() if processor.like]
-        compiles = any(source.language for source in self.sources)
-        compiler = compiles and (toolchain.compiler().identity, commands.source_date_epoch())
-        chosen = (project.pipeline.tuning, extensions, project.options, controls, described)
-        return digest(repr((self.plan.identity, compiler, chosen)))
+        chosen = project.pipeline.tuning, extensions, project.options, controls, described
+        return plan.identity, plan.declared_inputs, commands.source_date_epoch(), chosen
+
+    def _hook_path(self, hook: FileFunction) -> str:
+        return os.path.relpath(hook.path, self.folder)
+
+    def _cache_key(self, key: str) -> str:
+        return digest(repr((key, [self.plan.watcher.digest(self.folder, p) for p in self.paths])))
+
+    def _failed(self, result: ShardResult) -> bool:
+        return any(built.errors for built in result.sources.values())
+
+    def _dependencies(self, result: ShardResult) -> list[Dependencies]:
+        return list(dict.fromkeys(d for b in result.sources.values() for d in b.dependencies))
+
+    def _essence(self, result: ShardResult) -> object:
+        return [
+            (built.units.get(name), built.errors.get(name))
+            for source in self.sources
+            for built in [result.sources[source.label]]
+            for name, _ in map(self._answers.__getitem__, source.variants)
+        ]
 
     def _compute(self, previous: ShardResult | None) -> ShardResult:
-        old_sources, units = previous or ({}, {})
-        result = ShardResult({}, units)
+        """A source whose files change while it is being compiled is compiled again."""
+        result = previous or ShardResult({}, {})
+
+        def attempt(number: int) -> ShardResult:
+            nonlocal result
+            result = ShardResult(dict(self._still_holding(result)), result.units)
+            # Only the first attempt uses precompiled headers, which may be what is out of date.
+            for change in self._complete(result, precompiles=number == 0):
+                raise change
+            return _tidied(result)
+
+        with about(self.library.name):
+            return until_steady(attempt)
+
+    def _still_holding(self, previous: ShardResult) -> Iterator[tuple[str, Built]]:
+        """Variants that this run leaves alone are kept for the next one that wants them."""
+        holds = self.plan.watcher.holds
+        for source in self.sources:
+            self.plan.watcher.digest(self.folder, source.path)  # To compare with, afterwards.
+            key, old = self._key_of(source), previous.sources.get(source.label)
+            if old and old.key == key and all(holds(d, self.folder) for d in old.dependencies):
+                yield source.label, old._replace(errors={})
+            else:
+                yield source.label, Built(key, [], {}, {})
+
+    def _complete(self, result: ShardResult, precompiles: bool) -> list[Changed]:
         batches: dict[object, list[Source]] = {}
         for source in self.sources:
-            key = self._settings + self._scanner.fingerprint(source)
-            old = old_sources.get(source.label)
-            # Variants that this run leaves alone are kept for the next one that wants them.
-            known = old.units if old and old.key == key else {}
-            result.sources[source.label] = Built(key, known, {})
-            if missing := [variant for variant in source.variants if str(variant) not in known]:
-                batch = source.language or source.path, source.triple, source.flags
+            known = result.sources[source.label].units
+            if missing := [v for v in source.variants if self._answers[v][0] not in known]:
+                batch = source.command if source.language else source.label
                 batches.setdefault(batch, []).append(source._replace(variants=missing))
-        with about(self.library.name):
-            translated = workers.each(partial(self._translate, result=result), batches.values())
-            pending = [translation for batch in translated for translation in batch]
-            pending.sort(key=lambda translation: -len(translation.module or ""))
-            self.plan.progress.expect(len(pending), f"compiling {self.library.name}")
-            outcomes = workers.each(self._specialise, pending)
-        for translation, outcome in zip(pending, outcomes, strict=True):
-            _record(translation, outcome, result)
-        return _tidied(result)
 
-    def _translate(self, batch: list[Source], result: ShardResult) -> list[Translation]:
-        source = batch[0]
-        if source.language:
-            return self._front_ends.translate(batch, self.library.folder, self._scanner)
-        path, controls = self.library.folder / source.path, self._job(source, None).controls
-        with about(source.path):
+        def translate(batch: list[Source]) -> tuple[list[Translation], list[tuple[Source, Inputs]]]:
+            if not batch[0].language:
+                return self._read_prebuilt(batch[0], result.sources[batch[0].label])
+            translator = Translator(self.plan, self._compilers, self.folder, batch[0], precompiles)
+            translator.translate(batch)
+            return translator.translations, translator.inputs
+
+        translated = workers.each(translate, batches.values())
+        pending = _merged([each for translations, _ in translated for each in translations])
+        self.plan.progress.expect(len(pending), f"compiling {self.library.name}")
+        outcomes = workers.each(self._specialise, pending)
+        for translation, outcome in zip(pending, outcomes, strict=True):
+            self._record(translation.source, outcome, result)
+        for built in result.sources.values():
+            for name in built.errors:  # Of a prebuilt file, only some slices may have failed.
+                built.units.pop(name, None)
+        inputs = (each for _, used in translated for each in used)
+        return [change for source, used in inputs if (change := self._note(source, used, result))]
+
+    def _record(
+        self, source: Source, outcome: tuple[Specialised, hooks.Reads] | str, result: ShardResult
+    ) -> None:
+        built = result.sources[source.label]
+        if isinstance(outcome, str):
+            built.errors.update(dict.fromkeys(map(str, source.variants), outcome))
+            return
+        units, read = outcome
+        if read.states:
+            built.dependencies.append(of_hooks(read, self.plan.project.folder, self.folder))
+        for unit, variants in units:
+            result.units[key := digest(unit.packed.whole + repr(unit[:4]).encode())[:24]] = unit
+            for variant in variants:
+                built.units.setdefault(variant, []).append(key)
+
+    def _note(self, source: Source, inputs: Inputs, result: ShardResult) -> Changed | None:
+        built = result.sources[source.label]
+        try:
+            built.dependencies.append(self.plan.watcher.record(self.folder, *inputs))
+        except Changed as change:
+            result.sources[source.label] = built._replace(key="")
+            return change
+        return None
+
+    def _read_prebuilt(
+        self, source: Source, built: Built
+    ) -> tuple[list[Translation], list[tuple[Source, Inputs]]]:
+        inputs = Inputs([source.path], None, time.time_ns())
+        path, controls = Path(self._located(source.path)), self._job(source, None).controls
+        try:
             arguments = path, self.plan.toolchain, source.variants, controls
             slices, refusals = workers.run(prebuilt.sliced, *arguments)
-        built = result.sources[source.label]
+        except (InputError, LLVMError) as error:
+            built.errors.update(dict.fromkeys(map(str, source.variants), f"{source.path}: {error}"))
+            return [], []
         built.errors.update({name: f"{source.path} {why}" for name, why in refusals.items()})
-        served = [variant for variant in source.variants if str(variant) not in refusals]
-        built.units.update({str(variant): [] for variant in served})
-        return [Translation(source, served, None, text, "") for text in slices if served]
+        served = source._replace(variants=[v for v in source.variants if str(v) not in refusals])
+        built.units.update({str(variant): [] for variant in served.variants})
+        translations = [Translation(served, None, text, "") for text in slices if served.variants]
+        return translations, [(source, inputs)]
 
     def _job(self, source: Source, level: int | None) -> Job:
         pipeline = self.plan.project.pipeline
@@ -146,22 +232,34 @@ class Shard(Stage[ShardResult]):
         project = self.plan.project
         return {v: (str(v), answers_for(v, self._controls, project)) for v in self.plan.variants}
 
-    def _specialise(self, translation: Translation) -> Specialised | str:
-        source, variants, level, module, diagnostics = translation
+    def _specialise(self, translation: Translation) -> tuple[Specialised, hooks.Reads] | str:
+        """Return the units and what the pipeline's hooks looked at, or else the error."""
+        source, level, module, diagnostics = translation
         try:
             if module is None:
                 return f"{source.path} does not compile:\n{diagnostics}"
             self.plan.progress.say(diagnostics)
-            with about(source.path):
-                job = self._job(source._replace(variants=variants), level)
-                return _naming_the_variant(job, module)
+            return _naming_the_variant(self._job(source, level), module)
+        except (InputError, LLVMError) as error:
+            return f"{source.path}: {error}"
         finally:
             self.plan.progress.advance()
 
 
-def _naming_the_variant(job: Job, module: bytes | str) -> Specialised:
+def _merged(translations: list[Translation]) -> list[Translation]:
+    """One for each distinct result of a source, the largest first, so that none finishes alone."""
+    merged: dict[object, Translation] = {}
+    for each in translations:
+        source, *outcome = each
+        if (first := merged.setdefault((source.label, *outcome), each)) is not each:
+            both = source._replace(variants=first.source.variants + source.variants)
+            merged[source.label, *outcome] = first._replace(source=both)
+    return sorted(merged.values(), key=lambda translation: -len(translation.module or ""))
+
+
+def _naming_the_variant(job: Job, module: bytes | str) -> tuple[Specialised, hooks.Reads]:
     try:
-        return workers.run(specialise, job, module)
+        return workers.run(hooks.traced, specialise, job, module)
     except LLVMError as error:
         if len(job.answers) == 1:
             raise LLVMError(f"for {some(job.answers)}: {error}") from None
@@ -171,22 +269,13 @@ def _naming_the_variant(job: Job, module: bytes | str) -> Specialised:
         raise
 
 
-def _record(translation: Translation, outcome: Specialised | str, result: ShardResult) -> None:
-    built = result.sources[translation.source.label]
-    if isinstance(outcome, str):
-        built.errors.update(dict.fromkeys(map(str, translation.variants), outcome))
-        return
-    for unit, variants in outcome:
-        result.units[key := digest(unit.packed.whole + repr(unit[:4]).encode())[:24]] = unit
-        for variant in variants:
-            built.units.setdefault(variant, []).append(key)
-
-
 def _tidied(result: ShardResult) -> ShardResult:
     """Drop unused units, and sort what threads found, so that equal results are equal files."""
     sources = {}
-    for label, (key, units, errors) in result.sources.items():
+    for label, (key, dependencies, units, errors) in result.sources.items():
         ordered = {variant: sorted(keys) for variant, keys in sorted(units.items())}
-        sources[label] = Built(key, ordered, dict(sorted(errors.items())))
+        sources[label] = Built(
+            key, sorted(set(dependencies), key=repr), ordered, dict(sorted(errors.items()))
+        )
     used = {key for built in sources.values() for keys in built.units.values() for key in keys}
     return ShardResult(sources, {key: result.units[key] for key in sorted(used)})

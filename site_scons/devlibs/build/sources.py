@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from devlibs.build.plan import Plan
+from devlibs.build.virtual_files import OverrideHeader
 from devlibs.config.library import Library, Override
 from devlibs.config.project import Project
 from devlibs.config.selectors import Control, matching
@@ -18,9 +19,12 @@ from devlibs.targets.controls import fixed_controls
 _DEFAULT_FLAGS = (
     "-fvisibility=hidden",
     "-fdenormal-fp-math=dynamic",
-    "-fdebug-compilation-dir=.",
+    "-ffile-compilation-dir=.",
     *clang.OPEN_VERSION,
 )
+
+
+_Overrides = tuple[Override, ...]  # those that apply to a variant, the most specific first
 
 
 class Source(NamedTuple):
@@ -31,11 +35,18 @@ class Source(NamedTuple):
     flags: tuple[str, ...]
     variants: list[Variant]
     is_override: bool
+    system_headers: bool
+    override_headers: tuple[OverrideHeader, ...]  # those that win, which the flags decide
 
     @property
     def language(self) -> str | None:
         """None for IR, bitcode and archives."""
         return clang.LANGUAGES.get(os.path.splitext(self.path)[1])
+
+    @property
+    def command(self) -> tuple[object, ...]:
+        """Equal for the sources of a library that can be compiled together."""
+        return self.language, self.triple, self.flags, self.system_headers
 
     @property
     def label(self) -> str:
@@ -68,22 +79,26 @@ def answers_for(variant: Variant, controls: dict[str, Control], project: Project
 
 
 def sources_of(library: Library, plan: Plan) -> list[Source]:
-    views: dict[tuple[str, tuple[Override, ...], tuple[str, ...]], list[Variant]] = {}
+    owners = [library, *needed_by(library, plan.project)]
+    views: dict[tuple[str, tuple[str, ...], tuple[_Overrides, ...]], list[Variant]] = {}
     for variant in plan.variants:
-        overrides = tuple(dict.fromkeys(matching(library.overrides, variant)))
         own = tuple(next(iter(matching(library.flags, variant)), ()))
-        views.setdefault((variant.triple, overrides, own), []).append(variant)
+        applying = (tuple(dict.fromkeys(matching(each.overrides, variant))) for each in owners)
+        views.setdefault((variant.triple, own, tuple(applying)), []).append(variant)
     sources: dict[str, Source] = {}
-    for (triple, overrides, own), variants in views.items():
-        common = _flags(library, overrides, plan.project)
-        for path, is_override in _files(library, overrides).items():
-            flags = (*common, *own, *library.file_flags.get(path, ()))
-            source = Source(path, triple, flags, [], is_override)
+    for (triple, own, overrides), variants in views.items():
+        by_owner = list(zip(owners, overrides, strict=True))
+        include = [f"-I{folder}" for folder in dict.fromkeys(_include_path(by_owner))]
+        common = (f"-O{plan.project.pipeline.level}", *_DEFAULT_FLAGS, *include, *own)
+        headers = _override_headers(by_owner)
+        for path, is_override in _files(library, overrides[0]).items():
+            flags = (*common, *library.file_flags.get(path, ()))
+            source = Source(path, triple, flags, [], is_override, library.system_headers, headers)
             sources.setdefault(source.label, source).variants.extend(variants)
     return [sources[label] for label in sorted(sources)]
 
 
-def _files(library: Library, overrides: tuple[Override, ...]) -> dict[str, bool]:
+def _files(library: Library, overrides: _Overrides) -> dict[str, bool]:
     """An override replaces the source whose path ends as its own does, whatever the suffix."""
     files = dict.fromkeys(library.sources, False)
     by_stem: dict[str, list[str]] = {}
@@ -107,33 +122,27 @@ def _files(library: Library, overrides: tuple[Override, ...]) -> dict[str, bool]
     return files
 
 
-def _flags(library: Library, overrides: tuple[Override, ...], project: Project) -> list[str]:
-    folders = [override.folder for override in overrides if override.headers]
-    folders += library.include + library.headers
-    for other in needed_by(library, project):
-        paths = (other.folder / folder for folder in (*other.headers, *other.include))
-        folders += [os.path.relpath(path, library.folder) for path in paths]
-    include = [f"-I{folder}" for folder in dict.fromkeys(folders)]
-    return [
-        f"-O{project.pipeline.level}",
-        *_DEFAULT_FLAGS,
-        *include,
-        *_remaps(library, overrides),
-    ]
+def _include_path(by_owner: list[tuple[Library, _Overrides]]) -> Iterator[str]:
+    """The library's own folders, then those of each that it needs, with overrides first in each."""
+    library = by_owner[0][0]
+    for owner, overrides in by_owner:
+        folders = [override.folder for override in overrides if override.headers]
+        if owner is library:
+            yield from (*folders, *owner.include, *owner.headers)
+        else:
+            paths = (owner.folder / folder for folder in (*folders, *owner.headers, *owner.include))
+            yield from (os.path.relpath(path, library.folder) for path in paths)
 
 
-def _remaps(library: Library, overrides: tuple[Override, ...]) -> Iterator[str]:
-    """clang looks beside the including file before any -I, so hide the generic headers there."""
-    winners = {h: override for override in reversed(overrides) for h in override.headers}
-    folders = [*map(os.path.dirname, library.sources), *library.include] if winners else []
-    folders += [override.folder for override in overrides]
-    for folder in dict.fromkeys(folders):
-        for header, override in winners.items():
-            hidden = os.path.join(folder, header)
-            if folder != override.folder and (library.folder / hidden).is_file():
-                yield from (
-                    "-Xclang",
-                    "-remap-file",
-                    "-Xclang",
-                    f"{hidden};{override.folder}/{header}",
-                )
+def _override_headers(by_owner: list[tuple[Library, _Overrides]]) -> tuple[OverrideHeader, ...]:
+    found = []
+    for number, (owner, overrides) in enumerate(by_owner):
+        winners = {name: each for each in reversed(overrides) for name in each.headers}
+        folders = [*map(os.path.dirname, owner.sources), *owner.include, *owner.headers]
+        folders += [override.folder for override in overrides]
+        roots = tuple(dict.fromkeys(os.path.normpath(owner.folder / f) for f in folders if winners))
+        within = tuple(f"{folder}/" for folder in (owner.folder, *roots)) if number else None
+        for name, override in winners.items():
+            path = os.path.normpath(owner.folder / override.folder / name)
+            found.append(OverrideHeader(name, path, roots, within))
+    return tuple(found)

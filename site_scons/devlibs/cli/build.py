@@ -46,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--cache",
         metavar="DIR",
         type=options.absolute,
-        help="an SCons cache, shared between checkouts",
+        help="keep results here too, for other checkouts to use",
     )
     add(
         "--compile-commands", action="store_true", help="write compile_commands.json in the project"
@@ -54,11 +54,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from devlibs.build import compile_commands
+    from devlibs.build.cache import Cache
     from devlibs.build.plan import Request, plan
+    from devlibs.build.run import Build
     from devlibs.llvm import workers
     from devlibs.llvm.toolchain import Toolchain
     from devlibs.progress import Progress
-    from devlibs.tool import script
 
     config = _config(arguments)
     home = config.parent if config else Path.cwd()
@@ -70,13 +72,19 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.from_rocm,
         Toolchain(arguments.llvm, arguments.clang),
         arguments.build_dir,
+        Cache(arguments.cache) if arguments.cache else None,
     )
     planned = plan(request, progress := Progress())
-    database = home / "compile_commands.json" if arguments.compile_commands else None
-    script.build(planned, arguments.jobs or workers.all_cores(), arguments.cache, database)
-    if not progress.is_concluded:
-        variants = counted(len(planned.variants), "variant")
-        print(f"nothing to do: {planned.out} is up to date ({variants})")
+    workers.configure(arguments.jobs or workers.all_cores(), planned.scratch, may_fork=True)
+    build = Build(planned)
+    try:
+        if arguments.compile_commands:
+            compile_commands.write(build, home / "compile_commands.json")
+        build.run()
+    finally:
+        progress.close()
+    variants = counted(len(planned.variants), "variant")
+    print(build.summary or f"nothing to do: {planned.out} is up to date ({variants})")
 
 
 def _config(arguments: argparse.Namespace) -> Path | None:

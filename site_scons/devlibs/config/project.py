@@ -35,6 +35,7 @@ _MAX_NAME_LENGTH = 48
 class Project:
     name: str  # of the set
     version: str | None
+    folder: Path
     variants: list[Variant]
     libraries: list[Library]  # in link order: each before those that it needs
     processors: Mapping[str, Processor]
@@ -175,6 +176,7 @@ def of(
     return Project(
         name,
         given.get("version"),
+        Path(os.path.realpath(folder)),
         _matrix(*given["targets"]),
         _link_order([_within_set(each, name) for each in libraries]),
         processors,

@@ -3,53 +3,69 @@
 import os
 import re
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from devlibs.errors import BuildError, ToolError
-from devlibs.llvm import bitstream, commands
+from devlibs.llvm import bitstream, commands, compile_report
+from devlibs.llvm import system_headers as standard
+from devlibs.llvm.compile_report import Report
 from devlibs.llvm.engine import Machine
-from devlibs.llvm.toolchain import Compiler, Toolchain
-from devlibs.targets import AMDGCN, NVPTX, Variant
-from devlibs.targets.macros import WAVE_SIZE_MACRO
+from devlibs.llvm.toolchain import Compiler
+from devlibs.targets import ARCHITECTURES, Variant
 
 LANGUAGES = {".c": "c", ".cpp": "c++", ".cc": "c++", ".cxx": "c++", ".cl": "cl", ".hip": "hip"}
-_HIP_KEYWORDS = ("device", "host", "global", "shared", "constant")
-# What the driver adds for one particular file or machine, with the number of values that follow.
-_PER_FILE = {
-    "-o": 1,
-    "-main-file-name": 1,
-    "-target-cpu": 1,
-    "-emit-llvm-uselists": 0,
-    "-disable-free": 0,
-}
+WAVE_SIZE_MACRO = "__DEVLIBS_WAVE_SIZE__"
 # The code asks for the code object version, and so leaves it to the link.
 OPEN_VERSION = ("-Xclang", "-mcode-object-version=none")
-_MOST_LINES = 60
-_DEFAULT_HEADER = "-finclude-default-header"
+DEFAULT_HEADER = "-finclude-default-header"
+# HIP's driver insists on a processor. FrontEnd takes it out again.
+HIP_STAND_IN = "gfx900"
+# The make rules of a batch grow with the square of its size.
+_LARGEST_BATCH = 48
+_HIP_KEYWORDS = ("device", "host", "global", "shared", "constant")
+# What the driver adds for one particular file, processor or output.
+_PER_FILE = (
+    *("-o", "-main-file-name", "-target-cpu", "-dependency-file", "-MT", "-MP"),
+    *("-emit-llvm-bc", "-emit-llvm-uselists", "-disable-free"),
+)
+# The options of `clang -cc1` that devlibs reads, and whose value is the next word.
+_WITH_A_VALUE = frozenset(
+    "-D -I -MT -U -dependency-file -idirafter -imacros -include -internal-externc-isystem "  # noqa: SIM905
+    "-internal-isystem -iquote -isystem -ivfsoverlay -main-file-name -o -target-cpu "
+    "-target-feature -triple".split()
+)
 
 
 class Compiled(NamedTuple):
     bitcode: bytes | None  # None where clang refused the file
     diagnostics: str
+    read: list[str]  # empty where an include was not found
+    searched: list[str]  # the folders where it looked for headers
 
 
 def driver_command(
-    compiler: Compiler, language: str, triple: str, flags: Sequence[str]
+    compiler: Compiler,
+    language: str,
+    triple: str,
+    flags: Sequence[str],
+    system_headers: bool = False,
 ) -> list[str]:
     """The command that compiles for the triple with no processor, less its input and output."""
-    command = [*compiler.driver, "-nogpulib", "-nostdlibinc", "-fomit-frame-pointer"]
-    command.append("-fconvergent-functions")
+    command = [*compiler.driver, "-nogpulib", "-fomit-frame-pointer", "-fconvergent-functions"]
     if language != "hip":
-        command.append(f"--target={triple}")
-    elif triple == AMDGCN:
-        # The driver insists on a processor here. FrontEnd takes it out again.
-        command += ["--offload-device-only", "--offload-arch=gfx900", "-nogpuinc", "-fgpu-rdc"]
-        command += ["-fuse-cuid=none", *(f"-D__{k}__=__attribute__(({k}))" for k in _HIP_KEYWORDS)]
+        command += [f"--target={triple}", "-nostdlibinc"]
+        flags = [*flags, *(standard.flags(compiler, language) if system_headers else ())]
+    elif ARCHITECTURES[triple].offload_language == language:
+        command += ["--offload-device-only", f"--offload-arch={HIP_STAND_IN}", "-fgpu-rdc"]
+        command += ["-fuse-cuid=none", *(() if system_headers else ["-nostdlibinc"])]
+        if not (system_headers and _finds_hip([*command, *flags])):
+            command += ["-nogpuinc", *(f"-D__{k}__=__attribute__(({k}))" for k in _HIP_KEYWORDS)]
     else:
         raise BuildError(f"HIP sources cannot be built for {triple}")
-    needs_header = "-cl-no-stdinc" not in flags or _DEFAULT_HEADER in flags
+    needs_header = "-cl-no-stdinc" not in flags or DEFAULT_HEADER in flags
     if language == "cl" and needs_header and not compiler.has_opencl_headers:
         raise ToolError(
             "OpenCL sources need clang's headers, which the ziglang wheel lacks; install clang "
@@ -60,16 +76,15 @@ def driver_command(
     return [*command, *flags, "-fno-color-diagnostics", "-emit-llvm", "-c", "-x", language]
 
 
+def _finds_hip(command: Sequence[str]) -> bool:
+    """Where the flags say where HIP is, clang's own error is the one to give if it is not."""
+    if any(word.startswith(("--rocm-path", "--hip-path")) for word in command):
+        return True
+    return b"error: " not in commands.attempt([*command, "-###", "-c", "-xhip", "-"]).stderr
+
+
 def as_argument(path: str) -> str:
     return f"./{path}" if path.startswith(("-", "@")) else path
-
-
-def forbidding(macros: Sequence[str]) -> str:
-    """A header that makes any mention of the macros an error, even one formed by token pasting."""
-    return (
-        '#pragma clang diagnostic push\n#pragma clang diagnostic ignored "-Weverything"\n'
-        f"#pragma clang poison {' '.join(macros)}\n#pragma clang diagnostic pop\n"
-    )
 
 
 def target_arguments(variant: Variant) -> list[str]:
@@ -86,16 +101,33 @@ def through_driver(arguments: Iterable[str]) -> list[str]:
     return [word for argument in arguments for word in ("-Xclang", argument)]
 
 
-def generate(bitcode: bytes, machine: Machine, level: int, assembly: bool, option: str) -> bytes:
-    """Use clang as a back end alone. `option` is for LLVM."""
-    inner = through_driver([*_machine_arguments(machine), "-disable-llvm-passes", "-mllvm", option])
-    command = [*Toolchain().compiler().driver, f"--target={machine.triple}", "-nogpulib", "-w"]
-    command += [*inner, f"-O{level}", "-fno-addrsig", "-S" if assembly else "-c"]
-    return commands.output_of([*command, "-x", "ir", "-", "-o", "-"], bitcode)
+def options_in(words: Iterable[str]) -> Iterator[tuple[str, ...]]:
+    """Each option of a `clang -cc1` command with its value, whether joined to it or not."""
+    rest = iter(words)
+    for word in rest:
+        if word in _WITH_A_VALUE:
+            yield word, next(rest, "")
+        elif joined := re.fullmatch(r"(-[DUI]|-i(?:dirafter|macros|quote|system))(.+)", word, re.S):
+            yield joined.groups()
+        elif joined := re.fullmatch(r"--?(include|imacros)=?(?!-pch)(.+)", word, re.S):
+            yield f"-{joined[1]}", joined[2]
+        else:
+            yield (word,)
+
+
+def expansion(driver: Sequence[str], folder: Path) -> list[str]:
+    """Ask the driver what it would run. That shows what wrappers and response files add."""
+    done = commands.attempt([*driver, "-###", "-"], cwd=folder)
+    said = os.fsdecode(done.stderr)
+    line = re.search(r'^ "[^\n]*" "-cc1" .*', said, re.M | re.S)
+    if not line or "error: " in said[: line.start()]:
+        raise BuildError("; ".join(re.findall(r"error: (.*)", said)) or said)
+    # clang escapes $ as a shell would, which shlex does not undo.
+    return shlex.split(re.sub(r"\\(.)", _unescape_dollar, line[0]))[:-3]
 
 
 class FrontEnd(NamedTuple):
-    """A `clang -cc1` command line that waits for its inputs."""
+    """A `clang -cc1` command line that waits for its processor and its inputs."""
 
     arguments: tuple[str, ...]
     language: str
@@ -103,30 +135,32 @@ class FrontEnd(NamedTuple):
 
     @classmethod
     def expand(cls, driver: Sequence[str], folder: Path) -> "FrontEnd":
-        """Ask the driver what it would run."""
-        done = commands.attempt([*driver, "-###", "-"], cwd=folder)
-        said = os.fsdecode(done.stderr)
-        line = re.search(r'^ "[^\n]*" "-cc1" .*', said, re.M | re.S)
-        if not line or "error: " in said[: line.start()]:
-            raise BuildError("; ".join(re.findall(r"error: (.*)", said)) or said)
-        # clang escapes $ as a shell would, which shlex does not undo.
-        words = iter(shlex.split(re.sub(r"\\(.)", _unescape_dollar, line[0]))[:-3])
-        arguments: list[str] = []
-        for word in words:
-            if word in _PER_FILE:
-                for _ in range(_PER_FILE[word]):
-                    next(words)
-            elif re.fullmatch(r"\+ptx\d+", word) and NVPTX in arguments:
-                arguments[-1:] = ["-target-feature", "+ptx80"]  # Not that of a CUDA found here.
-            else:
-                arguments.append(word)
-        return cls((*arguments, "-disable-llvm-passes"), driver[-1], folder)
+        return cls.of(expansion(driver, folder), driver[-1], folder)
+
+    @classmethod
+    def of(cls, expanded: Sequence[str], language: str, folder: Path) -> "FrontEnd":
+        # The driver takes the PTX version from any CUDA that it finds on this machine.
+        words = ["+ptx80" if re.fullmatch(r"\+ptx\d+", word) else word for word in expanded]
+        return cls((*words, "-disable-llvm-passes"), language, folder).without(*_PER_FILE)
 
     @property
     def level(self) -> int:
         """The optimisation level that the flags ask for."""
-        levels = [word[2:] for word in self.arguments if re.fullmatch(r"-O[0-3szg]?", word)]
-        return {"0": 0, "1": 1, "": 1, "g": 1, "3": 3}.get(levels[-1], 2) if levels else 0
+        levels = [word[2:] for word in self.arguments if re.fullmatch(r"-O([0-3szg]|fast)?", word)]
+        return (
+            {"0": 0, "1": 1, "": 1, "g": 1, "3": 3, "fast": 3}.get(levels[-1], 2) if levels else 0
+        )
+
+    @property
+    def has_debug_information(self) -> bool:
+        return any(word.startswith("-debug-info-kind") for word in self.arguments)
+
+    def values_of(self, *names: str) -> list[str]:
+        return [option[1] for option in options_in(self.arguments) if option[0] in names]
+
+    def without(self, *names: str) -> "FrontEnd":
+        kept = (option for option in options_in(self.arguments) if option[0] not in names)
+        return self._replace(arguments=tuple(word for option in kept for word in option))
 
     def adding(self, *arguments: str) -> "FrontEnd":
         return self._replace(arguments=(*self.arguments, *arguments))
@@ -134,61 +168,59 @@ class FrontEnd(NamedTuple):
     def for_variant(self, variant: Variant) -> "FrontEnd":
         return self.adding(*target_arguments(variant))
 
-    def after(self, header: Path) -> "FrontEnd":
-        """Read a header first: after OpenCL's default header, and before any -include."""
+    def after(self, prelude: Path) -> "FrontEnd":
+        """Read a file's directives before any other file, OpenCL's default header included."""
         program, cc1, *rest = self.arguments
-        return self._replace(arguments=(program, cc1, "-include", str(header), *rest))
+        return self._replace(arguments=(program, cc1, "-imacros", str(prelude), *rest))
 
-    def after_precompiling(self, header: Path, precompiled: Path) -> "FrontEnd":
-        """As `after`, but parse that header and the large default one once, here."""
-        words = self.arguments
-        forced = [n for n, word in enumerate(words) if word in ("-include", "-imacros")]
-        plain = [word for n, word in enumerate(words) if n not in forced and n - 1 not in forced]
-        self._replace(arguments=tuple(plain))._precompile(header, precompiled)
-        return self._using(precompiled)
-
-    def through(self, header: str, precompiled: Path) -> "FrontEnd":
-        """For sources that open by including this header: parse it here, and skip it there."""
-        stub = precompiled.with_suffix(".h")
-        stub.write_bytes(os.fsencode(f'#include "{header}"\n'))
-        self._precompile(stub, precompiled)
-        return self._using(precompiled).adding(f"-pch-through-header={header}")
-
-    def _precompile(self, header: Path, precompiled: Path) -> None:
-        command = [word for word in self.arguments if word != "-emit-llvm-bc"]
-        output = ("-emit-pch", "-o", precompiled, "-x", self.language, header)
-        commands.output_of([*command, *output], cwd=self.folder)
-
-    def _using(self, precompiled: Path) -> "FrontEnd":
-        """The last -include-pch counts, and it refers to any that it was made with."""
-        rest = tuple(word for word in self.arguments if word != _DEFAULT_HEADER)
-        return self._replace(arguments=rest).adding(
-            "-include-pch", str(precompiled), "-fno-validate-pch"
-        )
+    def run(self, arguments: Sequence[str]) -> tuple[bytes, list[Report]]:
+        """Return the output, and a report for each file that clang started on."""
+        command = [*self.arguments, *compile_report.ARGUMENTS, "-x", self.language, *arguments]
+        done = commands.attempt(command, cwd=self.folder)
+        found = list(compile_report.reports(done.stderr))
+        has_errors = any(compile_report.has_errors(report.diagnostics) for report in found)
+        if not found or done.returncode < 0 or (done.returncode and not has_errors):
+            # It stopped before its first file, or crashed in its last.
+            said = os.fsencode(found[-1].diagnostics) if found else done.stderr
+            found[-1:] = [Report(_stopped(done.returncode, said), [], [], False)]
+        return done.stdout, found
 
     def compile(self, paths: Sequence[str]) -> list[Compiled]:
-        command = [*self.arguments, "-o", "-", "-x", self.language, *paths]
-        done = commands.attempt(command, cwd=self.folder)
-        said = _shortened(commands.message_in(done.stderr))
-        if not done.returncode:
-            modules = list(bitstream.split(done.stdout))
-            if len(modules) != len(paths):
-                raise BuildError(
-                    "the flags make clang write something other than one module a file"
-                )
-            return [Compiled(module, "" if n else said) for n, module in enumerate(modules)]
-        if len(paths) == 1:
-            return [Compiled(None, said or str(commands.failure("clang", done.returncode, b"")))]
-        # One error spoils the files after it, so halve the batch until the culprits stand alone.
-        middle = len(paths) // 2
-        return self.compile(paths[:middle]) + self.compile(paths[middle:])
+        """Each file's result is the one that it would have alone."""
+        results: dict[str, Compiled] = {}
+        # Debug information names the main file, which a command can do for only one.
+        size = 1 if self.has_debug_information else _LARGEST_BATCH
+        while batch := [path for path in paths if path not in results][:size]:
+            results |= self._compile_some(batch)
+        return [results[path] for path in paths]
+
+    def _compile_some(self, batch: Sequence[str]) -> dict[str, Compiled]:
+        """After an error clang writes no more modules, but it still reports each file's errors."""
+        is_alone = len(batch) == 1
+        named = ("-main-file-name", os.path.basename(batch[0]))
+        options = named if is_alone else (*compile_report.BATCH_ARGUMENTS, "-ferror-limit", "0")
+        output, found = self.run([*options, "-emit-llvm-bc", "-o", "-", *batch])
+        failed = [compile_report.has_errors(report.diagnostics) for report in found]
+        if not is_alone and failed[-1] and not found[-1].searched:  # A crash may cut the output.
+            return self._compile_some(batch[: max(len(found) - 1, 1)])
+        count = [*failed, True].index(True)
+        modules = list(islice(bitstream.split(output), count))
+        if [*map(bitstream.is_bitcode, modules)] != [True] * count:
+            raise BuildError("the flags make clang write something other than one module a file")
+        results = {}
+        for at, (path, report) in enumerate(zip(batch, found, strict=False)):
+            is_sound = report.is_as_alone and report.read[:1] == [path.removeprefix("./")]
+            if at == 0 or (is_sound and (at < count or failed[at])):
+                results[path] = Compiled(modules[at] if at < count else None, *report[:3])
+        return results
+
+
+def _stopped(status: int, said: bytes) -> str:
+    message = compile_report.shortened(commands.message_in(said))
+    if compile_report.has_errors(message):
+        return message
+    return f"error: {commands.failure('clang', status, os.fsencode(message))}"
 
 
 def _unescape_dollar(escape: re.Match[str]) -> str:
     return "$" if escape[1] == "$" else escape[0]
-
-
-def _shortened(diagnostics: str) -> str:
-    lines = [line for line in diagnostics.splitlines() if "valid target CPU values" not in line]
-    rest = len(lines) - _MOST_LINES
-    return "\n".join(lines[:_MOST_LINES] + ([f"... and {rest:,} more lines"] if rest > 0 else []))

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from devlibs.llvm import commands
 _ELF = b"\x7fELF"
 # The note in which a linker leaves its own hash of the whole file. It stands in the first page.
 _BUILD_ID = re.compile(rb"\x04\0\0\0[\x08\x10\x14\x20]\0\0\0\x03\0\0\0GNU\0")
+_SMALLEST_CLANG = 2**25  # if it is linked statically
 _PAGE, _CHUNK = 2**12, 2**20
 
 
@@ -32,11 +34,21 @@ def file_identity(path: Path) -> str:
     return f"{digest(page)}-{path.stat().st_size}-{checksum}"
 
 
+def decides_by_flags(program: str, flags: Iterable[str]) -> bool:
+    """Whether a compiler's command follows from the flags, with no wrapper or file to add to it."""
+    if any(re.search(r"(^|,)@|^--config", flag) for flag in flags):
+        return False
+    path = Path(program).resolve()
+    is_named_so = re.fullmatch(r"clang(-\d+)?|zig", path.name) is not None
+    return is_named_so and (path.stat().st_size > _SMALLEST_CLANG or bool(_llvm_libraries(program)))
+
+
+@cache
 def _llvm_libraries(program: str) -> list[Path]:
     with open(program, "rb") as file:
         if file.read(len(_ELF)) != _ELF:
             return []
     # With this variable the dynamic loader lists what it would load, and runs nothing.
-    listed = commands.attempt(["env", "LD_TRACE_LOADED_OBJECTS=1", program, "--version"]).stdout
+    listed = commands.attempt([program, "--version"], LD_TRACE_LOADED_OBJECTS="1").stdout
     found = re.findall(r"^\tlib(?:LLVM|clang|lld)\S* => (/.*) \(", listed.decode(), re.M)
     return list(map(Path, found))

@@ -10,6 +10,7 @@ env.DevicePackages("packages", built, format="deb", split=True)
 from typing import Any
 
 from devlibs.tool.arguments import arguments
+from devlibs.tool.declarations import device_library
 from devlibs.tool.kernel import device_kernel
 from devlibs.tool.libraries import device_libraries
 from devlibs.tool.packaging import device_install, device_packages
@@ -24,6 +25,7 @@ def generate(env: Any) -> None:
         DEVLIBSOUTPUTCOMSTR="Writing $DEVLIBS_SUBJECT",
         DEVLIBSKERNELCOMSTR="Linking $TARGET",
     )
+    env.AddMethod(device_library, "DeviceLibrary")
     env.AddMethod(device_libraries, "DeviceLibraries")
     env.AddMethod(device_kernel, "DeviceKernel")
     env.AddMethod(device_install, "DeviceInstall")

@@ -2,13 +2,16 @@
 
 from collections.abc import Mapping
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from SCons.Errors import UserError
-from SCons.Script import AddOption, GetOption
+from SCons.Node.FS import get_default_fs
+from SCons.Script import AddOption, GetOption, Main
 
 from devlibs.errors import nearest
 from devlibs.packaging import DEFAULTS
+from devlibs.targets import architecture_of_processor
 
 _KEYWORDS = {
     "build": ("targets", "preset", "llvm", "clang", "from_rocm", "cache", "compile_commands"),
@@ -16,6 +19,7 @@ _KEYWORDS = {
     "package": ("format", "split", *DEFAULTS),
 }
 _SWITCHES = ("compile_commands", "split")
+_PATHS = {"build": ("llvm", "from_rocm", "cache"), "install": ("prefix", "destdir"), "package": ()}
 # These may also be spelt as the `devlibs` command spells them.
 _OPTIONS = {
     "llvm": "Build with this LLVM installation.",
@@ -23,30 +27,45 @@ _OPTIONS = {
     "libdir": "Install in this folder of the prefix.",
     "destdir": "Install under this staging folder.",
 }
+_ours: list[str] = []
 
 
 def arguments(given: Mapping[str, str], step: str = "build") -> dict[str, Any]:
-    """Turn SCons's ARGUMENTS into the keywords of one step.
+    """Turn SCons's ARGUMENTS into the keywords of one step. Any others are the project's own.
 
     "build" is `DeviceLibraries`, "install" is `DeviceInstall` and "package" is `DevicePackages`.
     """
-    known = {name for names in _KEYWORDS.values() for name in names}
     values = {"destdir" if name == "DESTDIR" else name: value for name, value in given.items()}
-    for name in sorted(values.keys() - known):
-        if near := nearest(name.lower(), known):
-            raise UserError(f"unknown argument {name}; did you mean {near}?")
+    for name, text in values.items():
+        names_a_gpu = architecture_of_processor(text.lower()) and "targets" not in values
+        if names_a_gpu and nearest(name.lower(), ["targets"]):
+            raise UserError(f"unknown argument {name}; did you mean targets?")
     values = {name: _option(name) for name in _KEYWORDS[step] if name in _OPTIONS} | values
     return {
-        name: _switch(name, value) if name in _SWITCHES else value
-        for name in _KEYWORDS[step]
-        if (value := values.get(name))
+        name: _typed(name, value, step) for name in _KEYWORDS[step] if (value := values.get(name))
     }
+
+
+def _typed(name: str, value: str, step: str) -> object:
+    if name in _SWITCHES:
+        return _switch(name, value)
+    if name in _PATHS[step] or (name == "clang" and "/" in value):
+        # It is the user's text, so SCons is not to expand it, whichever SConscript asks.
+        return Path(get_default_fs().Top.abspath, Path(value).expanduser())
+    return value
 
 
 @cache
 def _option(name: str) -> Any:
-    AddOption(f"--{name}", metavar="DIR", help=_OPTIONS[name])
-    return GetOption(name)
+    """A project may have an option of the same name, which it adds before ours or after."""
+    parser = Main.OptionsParser
+    if not (option := parser.get_option(f"--{name}")):
+        option = AddOption(f"--{name}", metavar="DIR", help=_OPTIONS[name])
+        option.container.set_conflict_handler("resolve")
+        _ours.append(name)
+        # Adding an option takes its word off the command line, where a later one must find it.
+        parser.largs += [f"--{each}={GetOption(each)}" for each in _ours if GetOption(each)]
+    return GetOption(option.dest)
 
 
 def _switch(name: str, value: str) -> bool:

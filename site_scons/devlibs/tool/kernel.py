@@ -1,66 +1,108 @@
 """env.DeviceKernel."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from devlibs.build.headers import Scanner
-from devlibs.build.sources import Source
 from devlibs.files import write_atomically
 from devlibs.link.request import output_for
 from devlibs.llvm.pipeline import FileFunction, parse_extension
-from devlibs.multilib import Multilib
 from devlibs.tool import nodes
+from devlibs.tool.generated import Generated
+from devlibs.tool.kernel_stage import KernelStage
+from devlibs.tool.libraries import Libraries
 
 
 def device_kernel(
     env: Any, target: Any, source: Any, libraries: Sequence[Any], **options: Any
 ) -> list[Any]:
     """Link sources against what `DeviceLibraries` returned. The options are `Multilib.link`'s."""
-    planned = nodes.plan_of(env, libraries)
-    toolchain = planned.toolchain
-    node = env.File(target)
-    inputs = env.arg2nodes(source, env.fs.File)
-    options = {"emit": output_for(node.name)} | options
-    flags = options.get("flags", ())
-    flags = tuple(flags.split() if isinstance(flags, str) else flags)
+    return [_Kernel(env, target, source, libraries, options).node]
 
-    def paths() -> list[Path]:
-        return [Path((i if i.has_builder() else i.srcnode().rfile()).abspath) for i in inputs]
 
-    def link() -> None:
-        # With the build's own LLVM, so that the signature covers what makes the result.
-        multilib = Multilib(
-            planned.out, llvm=toolchain.prefix, clang=toolchain.clang, system_llvm=False
+class _Kernel(nodes.Work):
+    def __init__(
+        self, env: Any, target: Any, source: Any, libraries: Sequence[Any], options: dict[str, Any]
+    ) -> None:
+        self._sets = [Libraries.behind(env, each) for each in env.Flatten(libraries) or [None]]
+        self._inputs = [nodes.entry(env, each) for each in env.Flatten(source)]
+        self._named = [env.Dir("."), *self._inputs]
+        node = nodes.entry(env, env.Flatten(target)[0])
+        flags = options.get("flags", ())
+        words = env.Flatten(flags.split() if isinstance(flags, str) else flags)
+        steps = {
+            point: [self._step(env, step) for step in env.Flatten(added)]
+            for point, added in (options.get("extensions") or {}).items()
+        }
+        self._options = {"emit": output_for(node.name), **options, "extensions": steps}
+        self._options["flags"] = [env.subst(str(word), raw=1) for word in words]
+        for name in ("mcpu", "wave", "mattr"):
+            if isinstance(options.get(name), str):
+                self._options[name] = env.subst(options[name])
+        super().__init__(env, node, [*(each.node for each in self._sets), *self._inputs])
+
+    @staticmethod
+    def _step(env: Any, step: Any) -> Any:
+        """The file of a hook is relative to the SConscript."""
+        hook = parse_extension(step) if isinstance(step, str) else None
+        if not isinstance(hook, FileFunction):
+            return step
+        return f"{nodes.source_path(nodes.entry(env, hook.path))}:{hook.name}"
+
+    @cached_property
+    def _generated(self) -> Generated:
+        return Generated(self.env, self.node, self._named)
+
+    @cached_property
+    def _stage(self) -> KernelStage:
+        first, env = self._sets[0], self.env
+        planned = replace(
+            first.plan,
+            project=replace(first.plan.project, overlay=self._generated.overlay),
+            cache=nodes.cache_of(env, first.cache),
+            declared_inputs=self.declared_inputs(),
+            announce=self._announce,
         )
-        write_atomically(Path(node.abspath), multilib.link(paths(), **options))
+        # SCons signs a function by its code, where repr would give its address.
+        steps = env.Flatten(list(self._options["extensions"].values()))
+        functions = [env.Action(step).get_contents([], [], env) for step in steps if callable(step)]
+        builds = [each.plan.out for each in self._sets]
+        return KernelStage(
+            planned, self.node.path, self._top, self._paths, builds, self._options, functions
+        )
 
-    def headers() -> list[str]:
-        # The libraries' own headers count through the index, which holds their digests.
-        scanner = Scanner(Path(env.Dir("#").abspath))
-        sources = (Source(str(path), "", flags, [], False) for path in paths() if path.exists())
-        return [header for each in sources for header in scanner.headers(each)]
+    @property
+    def _top(self) -> Path:
+        return Path(self.env.Dir("#").abspath)
 
-    extensions = env.Flatten(list(options.get("extensions", {}).values()))
-    parsed = [parse_extension(e) if isinstance(e, str) else e for e in extensions]
-    scripts = [nodes.file(env, e.path) for e in parsed if isinstance(e, FileFunction)]
-    # SCons signs a function by its code, where repr would give its address.
-    steps = [
-        e if isinstance(e, str) else env.Action(e).get_contents([], [], env) for e in extensions
-    ]
-    settings = {
-        name: value for name, value in options.items() if name not in ("extensions", "on_stage")
-    }
-    compiles = any(Source(each.name, "", (), [], False).language for each in inputs)
-    with nodes.refusing():
-        tools = planned.identity, compiles and toolchain.compiler().identity
-    linked = nodes.command(
-        env,
-        node,
-        [*inputs, *scripts, *env.Flatten(libraries)],
-        link,
-        signature=(tools, sorted(settings.items()), list(options.get("extensions", ())), steps),
-        announcement="$DEVLIBSKERNELCOMSTR",
-        headers=headers,
-    )
-    return [linked]
+    @property
+    def _paths(self) -> list[Path]:
+        return [nodes.source_path(each) for each in self._inputs]
+
+    def generated_inputs(self) -> list[Any]:
+        for name in ("_generated", "_stage"):
+            self.__dict__.pop(name, None)
+        steps = self.env.Flatten(list(self._options["extensions"].values()))
+        hooks = (step.rpartition(":")[0] for step in steps if isinstance(step, str))
+        found = self._generated.included(self._paths, self._options["flags"], self._top)
+        return [*found, *self._generated.at(hooks)]
+
+    def pending(self) -> list[str]:
+        path = Path(self.node.abspath)
+        if self._stage.is_current() and path.is_file() and self._stage.wrote(path.read_bytes()):
+            self._generated.refuse_unordered(self._stage.evidence().dependencies, self._top)
+            return []
+        return [self.line("$DEVLIBSKERNELCOMSTR")]
+
+    def make(self) -> None:
+        nodes.start_workers(self._stage.plan.scratch)
+        write_atomically(Path(self.node.abspath), self._stage.result().code)
+        self._generated.refuse_unordered(self._stage.evidence().dependencies, self._top)
+        if self._stage.plan.cache and self._stage.plan.cache.takes_old_results:
+            self._stage.share()
+
+    def _announce(self, stage: object, is_retrieved: bool) -> None:
+        retrieved = f"Retrieved `{self.node}' from cache"
+        self.say(retrieved if is_retrieved else self.line("$DEVLIBSKERNELCOMSTR"))

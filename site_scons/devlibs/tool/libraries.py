@@ -1,32 +1,44 @@
 """env.DeviceLibraries."""
 
 import atexit
+import contextlib
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from SCons.Script import GetOption, SetOption
+from SCons.Errors import UserError
+from SCons.Script import GetOption
 
-from devlibs.build import run
+from devlibs.build import build_folder, compile_commands
 from devlibs.build.library import LibraryStage
-from devlibs.build.output import Output
 from devlibs.build.plan import Plan, Request, plan
+from devlibs.build.run import Build
 from devlibs.build.shard import Shard
-from devlibs.errors import counted
-from devlibs.files import write_atomically
-from devlibs.llvm import workers
+from devlibs.build.stage import Stage
+from devlibs.config import document
+from devlibs.config.project import bundled_config
+from devlibs.errors import DevlibsError, counted
+from devlibs.llvm.pipeline import FileFunction
 from devlibs.llvm.toolchain import Toolchain
 from devlibs.progress import Progress
 from devlibs.tool import nodes
+from devlibs.tool.declarations import DeviceLibrary
+from devlibs.tool.generated import Generated
 from devlibs.tool.nodes import PathLike
+
+_INDEX = "devlibs.json"
 
 
 def device_libraries(
     env: Any,
     out: PathLike,
-    config: PathLike | None = None,
+    config: PathLike | Mapping[str, Any] | None = None,
     *,
+    libraries: DeviceLibrary | Sequence[DeviceLibrary] = (),
     targets: str | Sequence[str] = (),
     preset: str | None = None,
     from_rocm: PathLike | None = None,
@@ -38,90 +50,145 @@ def device_libraries(
 ) -> list[Any]:
     """Build a project's variants into `out`. Returns the node of its devlibs.json."""
 
-    def optional(path: PathLike | None) -> Path | None:
-        return nodes.absolute(env, path) if path else None
+    def source(path: PathLike | None) -> Path | None:
+        return nodes.source_path(nodes.entry(env, path)) if path else None
 
-    named = re.findall(r"[^,\s]+", targets) if isinstance(targets, str) else targets
-    toolchain = Toolchain(optional(llvm), clang)
-    folders = optional(from_rocm), toolchain, optional(build_dir)
-    request = Request(nodes.absolute(env, out), optional(config), named, preset, *folders)
+    declared = [libraries] if isinstance(libraries, DeviceLibrary) else list(libraries)
+    if not all(isinstance(each, DeviceLibrary) for each in declared):
+        raise UserError("pass as libraries what DeviceLibrary returned")
+    file = None if isinstance(config, Mapping) or not config else nodes.entry(env, config)
+    named = [env.Dir("."), *filter(None, [file]), *(n for each in declared for n in each.named)]
     with nodes.refusing():
-        planned = plan(request, Progress())
-        database = nodes.absolute(env, "compile_commands.json") if compile_commands else None
-        return declare(env, planned, optional(cache), database)
-
-
-def declare(env: Any, planned: Plan, cache: Path | None, database: Path | None) -> list[Any]:
-    if GetOption("num_jobs") == 1:
-        SetOption("num_jobs", workers.all_cores())  # -j on the command line still wins.
-    if cache:
-        env.CacheDir(str(cache).replace("$", "$$"))
-    if not (GetOption("no_exec") or GetOption("question") or GetOption("help")):
-        run.claim_folders(planned)
-    workers.configure(GetOption("num_jobs"), planned.scratch)
-    atexit.register(planned.progress.close)
-    output = run.stages(planned)
-    libraries: dict[LibraryStage, Any] = {}
-    for stage in reversed(output.libraries):
-        # SCons starts sources in order, and the longest job had better not come last.
-        shards = sorted(stage.shards, key=Shard.largest_file_size, reverse=True)
-        sources = [_shard(env, shard) for shard in shards]
-        libraries[stage] = nodes.command(
-            env,
-            nodes.file(env, stage.path),
-            [*sources, *(libraries[needed] for needed in stage.needs)],
-            stage.make,
-            signature=stage.signature(),
-            announcement="$DEVLIBSLIBRARYCOMSTR",
-            subject=stage.library.name,
-        )
-    index = _index(env, output, list(libraries.values()))
-    if database:
-        text = run.compile_commands(output)
-        written = nodes.command(
-            env,
-            nodes.file(env, database),
-            [],
-            lambda: write_atomically(database, text),
-            signature=text,
-            announcement="$DEVLIBSOUTPUTCOMSTR",
-            subject=database.name,
-        )
-        env.Depends(index, written)
-    return [index]
-
-
-def _shard(env: Any, shard: Shard) -> Any:
-    return nodes.command(
-        env,
-        nodes.file(env, shard.path),
-        [nodes.file(env, path) for path in shard.files],
-        shard.make,
-        signature=shard.signature(),
-        announcement="$DEVLIBSCOMPILECOMSTR",
-        subject=f"{counted(len(shard.files), 'source')} of {shard.library.name}",
-        headers=shard.headers,
+        keys = document.of(dict(config), "DeviceLibraries") if isinstance(config, Mapping) else None
+    program = clang and env.subst(os.fspath(clang), raw=1)
+    request = Request(
+        nodes.output_path(env, out),
+        nodes.source_path(file) if file else source(Path("variants.yaml") if keys else None),
+        re.findall(r"[^,\s]+", " ".join(env.subst(each) for each in env.Flatten(targets))),
+        preset and env.subst(preset),
+        source(from_rocm),
+        Toolchain(source(llvm), str(source(clang)) if program and "/" in program else program),
+        nodes.output_path(env, build_dir) if build_dir else None,
+        keys=keys,
+        declared=[each.declaration for each in declared],
     )
+    database = nodes.output_path(env, "compile_commands.json") if compile_commands else None
+    first = file or env.fs.File(str(bundled_config()))
+    return [Libraries(env, request, first, named, source(cache), database).node]
 
 
-def _index(env: Any, output: Output, libraries: list[Any]) -> Any:
-    planned = output.plan
-    index = nodes.command(
-        env,
-        nodes.file(env, output.path),
-        [*libraries, *(nodes.file(env, path) for path in output.shared.values())],
-        lambda: planned.progress.conclude(output.make()),
-        signature=output.signature(),
-        announcement="$DEVLIBSOUTPUTCOMSTR",
-        subject=counted(len(planned.variants), "variant"),
-    )
-    index.attributes.devlibs = planned
-    # Stamping the variants again is quicker than copying them from a cache.
-    env.NoCache(index)
-    if GetOption("clean"):
-        env.Clean(index, [env.fs.Entry(str(path)) for path in output.removable()])
-        if planned.is_subset:
-            env.NoClean(index)
-    elif not output.is_intact():
-        env.AlwaysBuild(index)
-    return index
+class Libraries(nodes.Work):
+    """The project is read only when SCons comes to it, since any part of it may be generated."""
+
+    def __init__(
+        self,
+        env: Any,
+        request: Request,
+        config: Any,
+        named: list[Any],
+        cache: Path | None,
+        database: Path | None,
+    ) -> None:
+        self.request, self.named, self.cache, self._database = request, named, cache, database
+        self._progress = Progress()
+        super().__init__(env, env.fs.File(str(request.out / _INDEX)), [config])
+        self.node.attributes.devlibs = self
+        env.NoClean(self.node)  # It goes with the rest, if it is as we wrote it.
+
+    @classmethod
+    def behind(cls, env: Any, libraries: Sequence[Any]) -> "Libraries":
+        attributes = getattr(next(iter(env.Flatten(libraries)), None), "attributes", None)
+        if not isinstance(found := getattr(attributes, "devlibs", None), cls):
+            raise UserError("pass as libraries what DeviceLibraries returned")
+        return found
+
+    @cached_property
+    def _generated(self) -> Generated:
+        return Generated(self.env, self.node, self.named)
+
+    @cached_property
+    def plan(self) -> Plan:
+        return plan(replace(self.request, overlay=self._generated.overlay), self._progress)
+
+    @cached_property
+    def _build(self) -> Build:
+        cache, inputs = nodes.cache_of(self.env, self.cache), self.declared_inputs()
+        return Build(
+            replace(self.plan, cache=cache, declared_inputs=inputs, announce=self._announce)
+        )
+
+    def generated_inputs(self) -> list[Any]:
+        for name in ("_generated", "plan", "_build"):
+            self.__dict__.pop(name, None)
+        project = self.request.config.parent if self.request.config else Path(self.named[0].abspath)
+        early = self._generated.folders_and_manifests(project)
+        with contextlib.suppress(DevlibsError, OSError):  # The action reports it, if it lasts.
+            build = Build(self.plan)
+            if GetOption("clean"):
+                self.env.Clean(
+                    self.node, [self.env.fs.Entry(str(p)) for p in self._removable(build)]
+                )
+            manifests = [node for node in early if node.name == "library.yaml"]
+            return list(dict.fromkeys([*manifests, *self._read_by(build)]))
+        return early
+
+    def _read_by(self, build: Build) -> list[Any]:
+        generated, project = self._generated, build.plan.project
+        steps = (step for added in project.pipeline.extensions.values() for step in added)
+        found = generated.at(step.path for step in steps if isinstance(step, FileFunction))
+        for stage in build.libraries if generated else ():
+            library = stage.library
+            by_flags: dict[tuple[str, ...], list[Path]] = {}
+            for source in (source for shard in stage.shards for source in shard.sources):
+                found += generated.at([library.folder / source.path])
+                if source.language:
+                    by_flags.setdefault(source.flags, []).append(library.folder / source.path)
+            for flags, paths in by_flags.items():
+                found += generated.included(paths, flags, library.folder)
+            found += generated.at(library.folder / name for name in library.licenses)
+        return found
+
+    def _removable(self, build: Build) -> list[Path]:
+        paths = build.output.removable()
+        if self._database and compile_commands.is_ours(build, self._database):
+            paths.append(self._database)
+        return paths + ([] if self.plan.is_subset else build_folder.removable(self.plan.build_dir))
+
+    def pending(self) -> list[str]:
+        lines = [self._line_for(stage) for stage in self._build.pending()]
+        if self._database and not compile_commands.is_current(self._build, self._database):
+            lines.append(self.line("$DEVLIBSOUTPUTCOMSTR", self._database.name))
+        if not lines:
+            self._refuse_unordered()
+        return lines
+
+    def _refuse_unordered(self) -> None:
+        for shard in self._build.shards if self._generated else ():
+            self._generated.refuse_unordered(shard.evidence().dependencies, shard.folder)
+
+    def make(self) -> None:
+        build = self._build
+        nodes.start_workers(build.plan.scratch)
+        for library in build.plan.project.libraries:  # All of its files may be in a repository.
+            library.folder.mkdir(parents=True, exist_ok=True)
+        if self._database:
+            compile_commands.write(build, self._database)
+        atexit.register(self._progress.close)
+        build.run()
+        self._refuse_unordered()
+        self._progress.close()
+        self.say(build.summary or "")
+
+    def _announce(self, stage: Stage[Any], is_retrieved: bool) -> None:
+        if isinstance(stage, Shard | LibraryStage | Build):
+            self.say(
+                f"Retrieved `{stage.name}' from cache" if is_retrieved else self._line_for(stage)
+            )
+
+    def _line_for(self, stage: Stage[Any]) -> str:
+        if isinstance(stage, Shard):
+            subject = f"{counted(len(stage.paths), 'source')} of {stage.library.name}"
+            return self.line("$DEVLIBSCOMPILECOMSTR", subject)
+        if isinstance(stage, LibraryStage):
+            return self.line("$DEVLIBSLIBRARYCOMSTR", stage.library.name)
+        return self.line("$DEVLIBSOUTPUTCOMSTR", counted(len(self.plan.variants), "variant"))

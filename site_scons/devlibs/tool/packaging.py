@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from SCons.Action import Action
@@ -13,6 +14,7 @@ from SCons.Script import COMMAND_LINE_TARGETS
 from devlibs.build.plan import Plan
 from devlibs.packaging import DEFAULTS
 from devlibs.tool import nodes
+from devlibs.tool.libraries import Libraries
 from devlibs.tool.nodes import PathLike
 
 if TYPE_CHECKING:
@@ -31,16 +33,16 @@ def device_install(
     wave: str | None = None,
 ) -> list[Any]:
     """Define the targets `install` and `uninstall`, and return the first."""
-    planned = nodes.plan_of(env, libraries)
+    built = Libraries.behind(env, libraries)
     for name in ("install", "uninstall"):
         if name in COMMAND_LINE_TARGETS and not prefix:
             raise UserError(f"{name} needs a prefix, as in `scons {name} prefix=/usr/local`")
     # Now, while relative paths still mean the SConscript's folder. No shell expands prefix=~/x.
     where, stage = (
-        nodes.absolute(env, os.path.expanduser(path) if isinstance(path, str) else path)
-        if path
+        nodes.source_path(nodes.entry(env, os.path.expanduser(p) if isinstance(p, str) else p))
+        if p
         else None
-        for path in (prefix, destdir or os.environ.get("DESTDIR"))
+        for p in (prefix, destdir or (os.environ.get("DESTDIR") and Path(os.environ["DESTDIR"])))
     )
 
     def place() -> "Place":
@@ -54,15 +56,16 @@ def device_install(
         from devlibs.packaging.clang_default import Wish
         from devlibs.packaging.install import install
 
-        toolchain, wish = planned.toolchain, None
+        toolchain, wish = built.plan.toolchain, None
         if clang_default:
             clang = toolchain.clang or (toolchain.tool("clang") if toolchain.prefix else None)
             wish = Wish(clang_default, wave, clang)
-        print(install(_trees(planned), place(), wish))
+        print(install(_trees(built.plan), place(), wish))
 
     def uninstall() -> None:
         from devlibs.packaging.install import uninstall
 
+        planned = built.plan
         targets = [variant.target_id for variant in planned.variants if planned.is_subset]
         print(uninstall(place(), planned.toolchain.major, targets))
 
@@ -80,7 +83,7 @@ def device_packages(
     **label: str,
 ) -> list[Any]:
     """Define the target `package`. `label` takes name, version, maintainer, prefix and libdir."""
-    planned, folder = nodes.plan_of(env, libraries), nodes.absolute(env, out)
+    built, folder = Libraries.behind(env, libraries), nodes.output_path(env, out)
     for unknown in label.keys() - DEFAULTS.keys():
         raise UserError(f"DevicePackages has no argument {unknown}; it has {', '.join(DEFAULTS)}")
 
@@ -88,7 +91,7 @@ def device_packages(
         from devlibs.packaging.bundles import Label
         from devlibs.packaging.package import package, unlicensed
 
-        trees = _trees(planned)
+        trees = _trees(built.plan)
         formats = re.findall(r"[^,\s]+", format) if isinstance(format, str) else format
         print(*package(trees, folder, Label(**DEFAULTS | label), formats, split), sep="\n")
         if warning := unlicensed(trees):

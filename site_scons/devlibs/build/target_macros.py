@@ -1,0 +1,111 @@
+"""Asking the compiler which of its predefined macros tell the variants apart."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from devlibs.build.plan import Plan
+from devlibs.build.stage import Stage
+from devlibs.files import digest
+from devlibs.llvm import clang, commands, programs, workers
+from devlibs.llvm.clang import FrontEnd
+from devlibs.targets import PROCESSORS, Variant
+
+# Options that act only once the predefined macros are settled.
+_AFTERWARDS = (
+    *("-D", "-U", "-include", "-imacros", clang.DEFAULT_HEADER, "-I", "-iquote", "-isystem"),
+    *("-idirafter", "-internal-isystem", "-internal-externc-isystem", "-ivfsoverlay"),
+)
+_ABOUT_MESSAGES_AND_PATHS = re.compile(r"-W|-f\w+-prefix-map=")
+_DEFINITION = re.compile(r"^#define (\w+).*", re.M)
+
+
+class Differences(NamedTuple):
+    """How one variant's macros differ from those of a compile that names no processor."""
+
+    lines: dict[str, str]  # by name: the directive that defines it, or nothing
+    is_exact: bool  # False where the compiler lacks the processor, and another stood in
+
+
+class Answers(NamedTuple):
+    compiler: str
+    by_variant: dict[str, Differences]
+
+
+class TargetMacros(Stage[Answers]):
+    """For one language, triple and set of flags."""
+
+    def __init__(self, plan: Plan, front_end: FrontEnd, triple: str) -> None:
+        self._front_end, self._variants = (
+            front_end,
+            [v for v in plan.variants if v.triple == triple],
+        )
+        name = digest(repr((front_end.arguments[1:], front_end.language)))[:16]
+        super().__init__(plan, f".compiler/macros-{name}", Answers)
+
+    def signature(self) -> object:
+        command = self._front_end.arguments[1:], self._front_end.language
+        return self._compiler, command, [(str(v), v.processor) for v in self._variants]
+
+    @property
+    def _compiler(self) -> str:
+        return programs.identity(self._front_end.arguments[0])
+
+    def _compute(self, previous: Answers | None) -> Answers:
+        known = previous.by_variant if previous and previous.compiler == self._compiler else {}
+        missing = [variant for variant in self._variants if str(variant) not in known]
+        generic = workers.run(_predefined, self._front_end) if missing else None
+        assert generic is not None or not missing
+
+        def differences(variant: Variant) -> Differences:
+            assert generic
+            for asked in (variant, *_stand_ins(variant)):
+                if own := workers.run(_predefined, self._front_end.for_variant(asked)):
+                    break
+            lines = {n: (own or {}).get(n, "") for n, _ in generic.items() ^ (own or {}).items()}
+            if asked != variant:
+                spelled = (variant.cpu.replace("-", "_"), str(variant.processor.generation).upper())
+                lines |= {f"__{name}__": "" for name in spelled}
+            return Differences(dict(sorted(lines.items())), asked == variant)
+
+        found = zip(map(str, missing), workers.each(differences, missing), strict=True)
+        return Answers(self._compiler, dict(sorted((known | dict(found)).items())))
+
+
+def essential(front_end: FrontEnd) -> FrontEnd:
+    """The part of a command that can bear on the predefined macros, which many commands share."""
+    words = front_end.without(*_AFTERWARDS).arguments
+    return front_end._replace(
+        arguments=tuple(word for word in words if not _ABOUT_MESSAGES_AND_PATHS.match(word))
+    )
+
+
+def prelude(defined: dict[str, str], forbidden: Iterable[str]) -> str:
+    """Directives that set some macros, and make any mention of the others an error."""
+    return "\n".join(
+        [
+            '#pragma clang diagnostic push\n#pragma clang diagnostic ignored "-Weverything"',
+            *(f"#undef {name}\n{line}" for name, line in sorted(defined.items())),
+            f"#pragma clang poison {' '.join(sorted(forbidden))}",
+            "#pragma clang diagnostic pop\n",
+        ]
+    )
+
+
+def _stand_ins(variant: Variant) -> Iterator[Variant]:
+    """Older processors, the nearest first. They show which macros there are to forbid."""
+    for processor in reversed(PROCESSORS.values()):
+        is_older = processor.isa_version <= variant.processor.isa_version
+        if is_older and processor.triple == variant.triple:
+            yield Variant(processor, processor.waves[0])
+
+
+def _predefined(front_end: FrontEnd) -> dict[str, str] | None:
+    """None where the compiler does not know the processor."""
+    command = [*front_end.arguments, "-E", "-dM", "-x", front_end.language, "-"]
+    done = commands.attempt(command, cwd=front_end.folder)
+    if done.returncode and b"unknown target CPU" in done.stderr:
+        return None
+    if done.returncode:
+        raise commands.failure("clang", done.returncode, done.stderr)
+    return {found[1]: found[0] for found in _DEFINITION.finditer(done.stdout.decode())}

@@ -1,0 +1,66 @@
+"""What `clang -cc1` says of each file that it compiles: what it read, and where it looked."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from devlibs.llvm import commands
+
+_RULE = "devlibs-read"
+# A file would be overwritten for each input of a batch, so the make rule goes to standard error.
+# clang removes its rule after some errors, which this spelling of that stream survives.
+ARGUMENTS = ("-v", "-dependency-file", "/dev/fd/2", "-MT", _RULE, "-sys-header-deps")
+# The graph spells each header as this file asked for it. The rule, like __FILE__, spells it as the
+# first file of the batch to read it did, and the includes in it are looked up beside that name.
+BATCH_ARGUMENTS = ("-dependency-dot", "/dev/fd/2")
+_SEARCH_LIST = re.compile(
+    r'(?:^ignoring .*\n|^  as it is .*\n)*^#include "\.\.\." search starts here:\n'
+    r"(?:.*\n)*?End of search list\.\n",
+    re.M,
+)
+_FOLDER = re.compile(r'^ignoring \w+ directory "(.*)"$|^ (?! as it is)(.*)$', re.M)
+_READ = re.compile(rf"^{_RULE}:((?:.*\\\n)*.*)\n", re.M)
+_GRAPH = re.compile(r'^digraph "dependencies" \{\n(?:.*\n)*?\}\n', re.M)
+_LABEL = re.compile(r'label="(?:\./+)*(.*)"\];$', re.M)
+_TALLY = re.compile(r"^\d+ (warning|error).* generated.*\n?", re.M)
+_ERROR = re.compile(r"^(?:\S.*: )?(?:fatal )?error: ", re.M)
+_MOST_LINES = 60
+
+
+class Report(NamedTuple):
+    diagnostics: str
+    read: list[str]  # as clang spelled them: a folder that it searched, then the included name
+    searched: list[str]
+    is_as_alone: bool  # False where it took a file under the name that an earlier input gave it
+
+
+def reports(stderr: bytes) -> Iterator[Report]:
+    """One for each file that clang started on."""
+    said = os.fsdecode(stderr)
+    lists = list(_SEARCH_LIST.finditer(said))
+    for found, following in zip(lists, [*lists[1:], None], strict=False):
+        text = said[found.end() : following.start() if following else None]
+        # Each file of a batch repeats the rules of those before it, and its own comes last.
+        rule = "".join(_READ.findall(text)[-1:])
+        folders = [ignored or listed for ignored, listed in _FOLDER.findall(found[0])]
+        read, graph = _prerequisites(rule), "".join(_GRAPH.findall(text))
+        asked = {re.sub(r"\\(.)", r"\1", label) for label in _LABEL.findall(graph)}
+        rest = commands.message_in(os.fsencode(_TALLY.sub("", _READ.sub("", _GRAPH.sub("", text)))))
+        yield Report(rest, read, folders, asked.issubset(read))
+
+
+def has_errors(diagnostics: str) -> bool:
+    return bool(_ERROR.search(diagnostics))
+
+
+def shortened(diagnostics: str) -> str:
+    lines = [line for line in diagnostics.splitlines() if "valid target CPU values" not in line]
+    lines = [line for line in lines if not line.startswith("clang -cc1 version")]
+    rest = len(lines) - _MOST_LINES
+    return "\n".join(lines[:_MOST_LINES] + ([f"... and {rest:,} more lines"] if rest > 0 else []))
+
+
+def _prerequisites(rule: str) -> list[str]:
+    words = re.findall(r"(?:\\[ #]|[^ \n])+", rule.replace("\\\n", " "))
+    return [re.sub(r"\\([ #])|\$(\$)", r"\1\2", word) for word in words]

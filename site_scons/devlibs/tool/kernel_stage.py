@@ -1,0 +1,119 @@
+"""A kernel as a stage of a build: linked again when anything that went into it changes."""
+
+import os
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec.msgpack
+
+from devlibs.build import virtual_files
+from devlibs.build.dependencies import Dependencies, of_hooks, until_steady
+from devlibs.build.plan import Plan
+from devlibs.build.stage import Stage
+from devlibs.files import digest, write_atomically
+from devlibs.llvm import clang, commands, hooks, programs
+from devlibs.multilib import Multilib
+
+
+class Linked(NamedTuple):
+    code: bytes
+    dependencies: list[Dependencies]
+
+
+class KernelStage(Stage[Linked]):
+    """`options` are `Multilib.link`'s, and `functions` stands for the callables among them."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        name: str,
+        folder: Path,
+        paths: Sequence[Path],
+        builds: Sequence[Path],
+        options: Mapping[str, Any],
+        functions: object,
+    ) -> None:
+        super().__init__(plan, f".kernels/{digest(name)[:16]}", Linked, folder=folder)
+        self._paths = [self._portable(str(path)) for path in paths]
+        self._builds, self._options, self._functions = builds, options, functions
+
+    def _portable(self, path: str) -> str:
+        return path.removeprefix(f"{self.folder}/")
+
+    def signature(self) -> object:
+        steps = {
+            point: [self._portable(step) if isinstance(step, str) else None for step in added]
+            for point, added in self._options["extensions"].items()
+        }
+        options = {**self._options, "extensions": steps, "on_stage": None}
+        # An index holds the digests of its variants and of their headers.
+        indexes = [digest((build / "devlibs.json").read_bytes()) for build in self._builds]
+        settings = self.plan.declared_inputs, commands.source_date_epoch(), self._functions
+        return self._paths, sorted(options.items()), indexes, settings, self._tools()
+
+    def _tools(self) -> object:
+        toolchain = self.plan.toolchain
+        languages = {clang.LANGUAGES.get(os.path.splitext(path)[1]) for path in self._paths}
+        linker = self._options["emit"] == "hsaco" and programs.identity(toolchain.linker()[0])
+        if languages == {None}:
+            return linker
+        compiler, flags = toolchain.compiler(), self._options["flags"]
+        if programs.decides_by_flags(compiler.driver[0], flags):
+            return linker, compiler.identity
+        asked = [*compiler.driver, "-nogpulib", "-ffile-compilation-dir=.", *flags, "-c", "-xc"]
+        program, *words = clang.expansion([*asked, "--target=amdgcn-amd-amdhsa"], self.folder)
+        return linker, compiler.identity, programs.identity(program), words
+
+    def wrote(self, code: bytes) -> bool:
+        return self.evidence().fingerprint == digest(msgspec.msgpack.encode(code))
+
+    def _essence(self, result: Linked) -> object:
+        return result.code
+
+    def _dependencies(self, result: Linked) -> list[Dependencies]:
+        return result.dependencies
+
+    def _compute(self, previous: Linked | None) -> Linked:
+        return until_steady(lambda attempt: self._link())
+
+    def _link(self) -> Linked:
+        plan, folder, flags = self.plan, self.folder, self._options["flags"]
+        named = [*self._paths, *plan.watcher.files_named_by(flags, folder)]
+        for path in named:
+            plan.watcher.digest(folder, path)  # To compare with, afterwards.
+        since = time.time_ns()
+        reports: list[tuple[list[str], list[str] | None, hooks.Reads | None]] = [
+            (named, None, None)
+        ]
+        shown = virtual_files.arguments(plan.overlay, frozenset(), plan.scratch)
+        # With the build's own LLVM, so that the signature covers what makes the result.
+        toolchain = plan.toolchain
+        multilib = Multilib(
+            self._builds[0], llvm=toolchain.prefix, clang=toolchain.clang, system_llvm=False
+        )
+        code = multilib.link(
+            [self._input(path) for path in self._paths],
+            **{**self._options, "flags": [*flags, *clang.through_driver(shown)]},
+            _on_read=lambda *report: reports.append(report),
+        )
+        return Linked(code, [self._recorded(*report, since) for report in reports])
+
+    def _input(self, path: str) -> Path:
+        """A source that is generated, or in a repository, includes what stands beside its name."""
+        named, suffix = str(self.folder / path), os.path.splitext(path)[1]
+        if (found := self.plan.overlay.locate(named)) == named or suffix not in clang.LANGUAGES:
+            return Path(self._portable(found))
+        stub = self.plan.scratch / f"{digest(named)[:8]}-{os.path.basename(path)}"
+        write_atomically(stub, os.fsencode(f'#include "{named}"\n'))
+        return stub
+
+    def _recorded(
+        self, read: list[str], searched: list[str] | None, looked: hooks.Reads | None, since: int
+    ) -> Dependencies:
+        if looked:
+            return of_hooks(looked, self.folder, self.folder)
+        folders = None if searched is None else list(map(self._portable, searched))
+        files = [self._portable(p) for p in read if not p.startswith(f"{self.plan.scratch}/")]
+        return self.plan.watcher.record(self.folder, files, folders, since, self._options["flags"])
