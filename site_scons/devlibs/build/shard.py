@@ -260,9 +260,11 @@ def _merged(translations: list[Translation]) -> list[Translation]:
 def _naming_the_variant(job: Job, module: bytes | str) -> tuple[Specialised, hooks.Reads]:
     try:
         return workers.run(hooks.traced, specialise, job, module)
-    except LLVMError as error:
+    except (LLVMError, InputError) as error:
+        if isinstance(error, InputError) and not job.pipeline.extensions:
+            raise  # It is the source's own fault, which any variant would meet.
         if len(job.answers) == 1:
-            raise LLVMError(f"for {some(job.answers)}: {error}") from None
+            raise type(error)(f"for {some(job.answers)}: {error}") from None
         names = list(job.answers)
         for half in (names[: len(names) // 2], names[len(names) // 2 :]):
             _naming_the_variant(job.only(half), module)
