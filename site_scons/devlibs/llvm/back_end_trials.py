@@ -5,7 +5,8 @@ A trial is the call as text, with `_` for each operand that is not a constant:
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import partial
 
 from devlibs.errors import LLVMError
 from devlibs.llvm.engine import Machine
@@ -42,46 +43,50 @@ def intrinsic_in(trial: str) -> str:
     return trial[trial.index("@") + 1 :].partition("(")[0]
 
 
-def failing(trials: Sequence[str], variant: Variant, toolchain: Toolchain) -> list[str]:
+def failing(
+    trials: Sequence[str], variant: Variant, toolchain: Toolchain, features: Sequence[str] = ()
+) -> list[str]:
     """The trials that the back end cannot compile for the variant. Runs in a worker."""
+    machine = Machine(variant.triple, variant.cpu, ",".join([*variant.features, *features]))
+
+    def compile_in_a_fork(some: Sequence[str], chosen: Toolchain) -> None:
+        """LLVM refuses most calls by aborting, and a new worker would take ten times as long."""
+        fork = Worker(forked=True)
+        try:
+            succeeded, error = fork.call((_compile, (_module(some, variant), machine, chosen), {}))
+        finally:
+            fork.close()
+        if not succeeded:
+            raise error
+
+    def among(some: Sequence[str]) -> list[str]:
+        try:
+            if len(some) == 1:
+                toolchain.attempt(partial(compile_in_a_fork, some))
+            else:
+                compile_in_a_fork(some, toolchain)
+        except LLVMError:
+            middle = len(some) // 2
+            return among(some[:middle]) + among(some[middle:]) if middle else list(some)
+        return []
+
     # If this one fails, the fault is not in the calls. It also sets the back end up for each fork.
-    _compile(["call i32 @llvm.ctpop.i32(i32 _)"], variant, toolchain)
-    return list(_failing(trials, variant, toolchain))
+    _compile(_module(["call i32 @llvm.ctpop.i32(i32 _)"], variant), machine, toolchain)
+    return among(trials)
 
 
-def _failing(trials: Sequence[str], variant: Variant, toolchain: Toolchain) -> Iterable[str]:
-    try:
-        if len(trials) > 1:
-            _compile_in_a_fork(trials, variant, toolchain)
-        else:
-            toolchain.attempt(lambda chosen: _compile_in_a_fork(trials, variant, chosen))
-    except LLVMError:
-        if len(trials) == 1:
-            return trials
-        halves = trials[: len(trials) // 2], trials[len(trials) // 2 :]
-        return [trial for half in halves for trial in _failing(half, variant, toolchain)]
-    return ()
+def _compile(module: str, machine: Machine, toolchain: Toolchain) -> None:
+    toolchain.load(module).emit(machine, 0, assembly=True)
 
 
-def _compile_in_a_fork(trials: Sequence[str], variant: Variant, toolchain: Toolchain) -> None:
-    """LLVM refuses most calls by aborting, and a new worker would take ten times as long."""
-    fork = Worker(forked=True)
-    try:
-        succeeded, error = fork.call((_compile, (trials, variant, toolchain), {}))
-    finally:
-        fork.close()
-    if not succeeded:
-        raise error
-
-
-def _compile(trials: Sequence[str], variant: Variant, toolchain: Toolchain) -> None:
+def _module(trials: Sequence[str], variant: Variant) -> str:
     pointer = f"ptr addrspace({variant.architecture.spaces.global_}) %result"
     lines = [f'target triple = "{variant.triple}"']
     lines += [_function(number, trial, pointer) for number, trial in enumerate(trials)]
     if versions := variant.processor.code_object_versions:
         lines.append("!llvm.module.flags = !{!0}")
         lines.append(f'!0 = !{{i32 1, !"{CODE_OBJECT_FLAG}", i32 {versions[-1]}00}}')
-    toolchain.load("\n".join(lines)).emit(Machine.of(variant), 0, assembly=True)
+    return "\n".join(lines)
 
 
 def _function(number: int, trial: str, pointer: str) -> str:

@@ -25,11 +25,12 @@ and by keyword:
     approximation=0      moves each inexact result of a hardware approximation by this many ulps
     max_steps=1000000    instructions before a loop counts as endless
     allow=()             checks to waive: "inactive_bpermute", "divergent_barrier", "local_race"
+    llvm=None            the LLVM that linked the kernel, if it is newer than llvmlite's
 
-It returns a `Report`. `SimulationError` is raised, and the arrays are left alone, for an
-unmodelled intrinsic or one that the processor lacks, the use of a value read from an inactive lane
-or from unwritten local memory, an access out of bounds, a race in local memory, a barrier that
-cannot complete, and an endless loop.
+It returns a `Report`. `SimulationError` is raised, and the arrays are left alone, for code that the
+back end cannot compile, an unmodelled intrinsic, the use of a value read from an inactive lane or
+from unwritten local memory, an access out of bounds, a race in local memory, a barrier that cannot
+complete, and an endless loop.
 
 A module is parsed once however often it is run, and many workgroups run as one batch: one module
 with many kernels, and one launch with many workgroups, are the quick ways to test.

@@ -10,11 +10,13 @@ import numpy as np
 
 from devlibs.errors import suggestion
 from devlibs.llvm import workers
+from devlibs.llvm.toolchain import Toolchain
 from devlibs.simulate.errors import SimulationError
 from devlibs.simulate.launch import ArrayArgument, Check, Extent, Launch, Local, Report
 from devlibs.simulate.values import Array
 
 Linked = bytes | str | os.PathLike[str]
+Prefix = str | os.PathLike[str] | None
 
 
 def run(
@@ -29,6 +31,7 @@ def run(
     approximation: int = 0,
     max_steps: int = 1_000_000,
     allow: Collection[Check] = (),
+    llvm: Prefix = None,
 ) -> Report:
     """Simulate one launch, updating the arrays in place. The package's docstring has the rest."""
     launch = Launch(
@@ -36,16 +39,21 @@ def run(
         *(dynamic_local, approximation, max_steps, _waived(allow)),
     )
     arrays = {n: array for n, array in enumerate(arguments) if isinstance(array, np.ndarray)}
-    report, written = workers.run(_dispatch, _read(linked), launch, _for_worker(arguments, arrays))
+    given = _for_worker(arguments, arrays)
+    report, written = workers.run(_dispatch, _read(linked), _toolchain(llvm), launch, given)
     for position, data in written.items():
         array = arrays[position]
         array[...] = data.view(array.dtype).reshape(array.shape)
     return report
 
 
-def kernels(linked: Linked) -> list[str]:
+def kernels(linked: Linked, llvm: Prefix = None) -> list[str]:
     """The names of the kernels that a module defines."""
-    return workers.run(_kernel_names, _read(linked))
+    return workers.run(_kernel_names, _read(linked), _toolchain(llvm))
+
+
+def _toolchain(llvm: Prefix) -> Toolchain:
+    return Toolchain(Path(llvm).absolute()).checked() if llvm else Toolchain()
 
 
 def _waived(allow: Collection[Check]) -> frozenset[Check]:
@@ -96,14 +104,14 @@ def _for_worker(arguments: tuple[object, ...], arrays: dict[int, Array]) -> list
 
 # These two keep LLVM out of the caller's process.
 def _dispatch(
-    linked: bytes, launch: Launch, given: list[object]
+    linked: bytes, toolchain: Toolchain, launch: Launch, given: list[object]
 ) -> tuple[Report, dict[int, Array]]:
     from devlibs.simulate.runtime.dispatch import dispatch
 
-    return dispatch(linked, launch, given)
+    return dispatch(linked, toolchain, launch, given)
 
 
-def _kernel_names(linked: bytes) -> list[str]:
+def _kernel_names(linked: bytes, toolchain: Toolchain) -> list[str]:
     from devlibs.simulate.runtime.loading import load
 
-    return load(linked).kernel_names
+    return load(linked, toolchain).kernel_names

@@ -34,6 +34,7 @@ class Architecture(NamedTuple):
     code_object_versions: tuple[int, ...]
     # The feature, less its number, that says which version of a virtual instruction set to write.
     isa_feature: str | None
+    counts_angles_in_turns: bool  # Whether its sine and cosine take turns, rather than radians.
     has_weak_aliases: bool  # PTX lets neither an alias nor its target be weak.
     has_partial_workgroups: bool  # Whether a grid may end in a smaller workgroup.
     # Whether the kernel sets one denormal mode, for every type, in a register. Otherwise each
@@ -66,6 +67,7 @@ AMDGPU = Architecture(
     fixed_wave=None,
     code_object_versions=(4, 5, 6),
     isa_feature=None,
+    counts_angles_in_turns=True,
     has_weak_aliases=True,
     has_partial_workgroups=True,
     has_mode_register=True,
@@ -92,6 +94,7 @@ NVIDIA = Architecture(
     fixed_wave=32,
     code_object_versions=(),
     isa_feature="ptx",
+    counts_angles_in_turns=False,
     has_weak_aliases=False,
     has_partial_workgroups=False,
     has_mode_register=False,

@@ -9,6 +9,7 @@ from devlibs.simulate.intrinsics import (  # noqa: F401
     amd_math,
     amd_system,
     generic,
+    inexact,
     nvidia_lanes,
     nvidia_math,
     nvidia_system,

@@ -24,8 +24,7 @@ _EXACT = (
 )
 _FLOATING = (
     "sqrt|fma|ldexp|frexp|modf|floor|ceil|trunc|rint|nearbyint|round|roundeven|l?lrint|l?lround"
-    "|exp|exp2|exp10|log|log2|log10|pow|sin|cos|tan|tanh|minimum|maximum|minimumnum|maximumnum"
-    "|canonicalize"
+    "|minimum|maximum|minimumnum|maximumnum|canonicalize"
 )
 register(f"({_EXACT})", Compiled(calling("{0}")))
 register(f"({_FLOATING})", Compiled(calling("{0}"), by_mode))

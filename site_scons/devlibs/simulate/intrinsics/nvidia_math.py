@@ -1,8 +1,11 @@
 """NVIDIA's arithmetic instructions, as far as libdevice's common functions use them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from devlibs.simulate.intrinsics.approximations import approximate
+from devlibs.simulate.intrinsics.inexact import relaxed_quotient
 from devlibs.simulate.intrinsics.registry import Call, Compiled, calling, intrinsic, register
 from devlibs.simulate.machine.scope import Scope
 from devlibs.simulate.values import Array, Value, derived, flush_denormals, joined
@@ -18,7 +21,6 @@ def _by_name(call: Call) -> frozenset[str]:
 
 _TEMPLATES = {
     rf"(add|mul|div)\.rn{_FLOAT}": "%result = f{0} {first} %a, %b",
-    rf"div\.(?:approx{_FLOAT}|full{_FTZ})": "%result = fdiv {first} %a, %b",
     rf"rcp\.rn{_FLOAT}": "%result = fdiv {first} 1.0, %a",
     rf"(fma|sqrt)\.rn{_FLOAT}": calling("{0}"),
     rf"(sqrt|floor|ceil|trunc){_FLOAT}": calling("{0}"),
@@ -52,6 +54,11 @@ for _pattern, _template in _TEMPLATES.items():
 def _approximation(call: Call, scope: Scope, value: Value) -> Value:
     function = {"ex2": "exp2", "lg2": "log2"}.get(call.match[1], call.match[1])
     return approximate(scope, function, value, flush=bool(call.match[2]))
+
+
+@intrinsic(r"nvvm\.div\.(approx|full)(\.ftz)?(?:\.f)?")
+def _quotient(call: Call, scope: Scope, left: Value, right: Value) -> Sequence[Value]:
+    return relaxed_quotient(bool(call.match[2]), call.match[1] == "full")(scope, left, right)
 
 
 @intrinsic(r"nvvm\.(add|mul|fma)\.(rz|rm|rp)(\.ftz)?\.f")

@@ -23,6 +23,7 @@ class Call:
     result: Type
     kernel: Kernel
     flushed: frozenset[str]  # The float types whose denormals the function's mode flushes.
+    allows_approximation: bool
 
     def immediate(self, position: int) -> int:
         return self.arguments[position].number

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from devlibs.errors import TargetError
-from devlibs.llvm.ir import targeting
+from devlibs.llvm.ir import denormals, targeting
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.symbol import Symbol
 from devlibs.llvm.ir.syntax import quote
@@ -25,6 +25,8 @@ class Kernel:
         self.symbol = symbol
         self.name = symbol.name
         self.address = self.program.address_of(f"@{quote(self.name)}")
+        self._constructors = module.constructors()
+        self.constructors = [self.program.address_of(f"@{quote(n)}") for n in self._constructors]
         self.parameters = self.program.parameters(symbol)
         self.architecture = self.program.architecture
         try:
@@ -46,7 +48,7 @@ class Kernel:
     @cached_property
     def static_local(self) -> int:
         """The bytes of local memory in the variables that the kernel can reach."""
-        variables = (symbol for symbol in self._reachable if not symbol.is_function)
+        variables = (symbol for symbol in self.reachable if not symbol.is_function)
         local = (each for each in variables if self.program.is_local(each))
         return sum(map(self.program.size_of, local))
 
@@ -54,15 +56,17 @@ class Kernel:
     def private_bytes(self) -> int:
         """Roughly what a lane needs: the private arrays and structs of all that it may call."""
         total = 0
-        for symbol in self._reachable:
+        for symbol in self.reachable:
             for aggregate in re.findall(r" = alloca ([\[{<%].*)", symbol.text):
                 with suppress(SimulationError):  # It is reported if a lane gets there.
                     total += Reader(aggregate, self.program).type().size
         return total
 
     @cached_property
-    def _reachable(self) -> list[Symbol]:
-        reached, seen = [self.symbol], {self.name}
+    def reachable(self) -> list[Symbol]:
+        """The kernel, the constructors, and all that they use."""
+        seen = {self.name, *self._constructors}
+        reached = [self.program.module.symbols[name] for name in sorted(seen)]
         for symbol in reached:  # The list grows as we go.
             reached += [self.program.module.symbols[n] for n in symbol.uses if n not in seen]
             seen.update(symbol.uses)
@@ -79,11 +83,8 @@ class Kernel:
         """The float types whose denormals are flushed in a function that this kernel calls."""
         module, is_shared = self.program.module, self.architecture.has_mode_register
         attributes = module.attributes(self.symbol if is_shared else module.symbols[function])
-        general = attributes.get("denormal-fp-math") or ""
-        single = attributes.get("denormal-fp-math-f32") or general
-        modes = {"float": single} | ({"half": general, "double": general} if is_shared else {})
-        flushing = ("preserve-sign", "positive-zero")
-        return frozenset(name for name, mode in modes.items() if mode.startswith(flushing))
+        flushed = denormals.flushed_types(attributes)
+        return flushed if is_shared else flushed & {"float"}
 
     def _processor(self, name: str | None) -> Processor:
         if name in PROCESSORS and PROCESSORS[name].architecture is self.architecture:

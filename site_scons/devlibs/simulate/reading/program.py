@@ -44,8 +44,7 @@ class Program:
 
     def named_type(self, name: str) -> Type:
         if name not in self._types:
-            body = self.module.lines[name].rpartition(" = type ")[2]
-            self._types[name] = Reader(body, self).type()
+            self._types[name] = Reader(self.module.type_body(name), self).type()
         return self._types[name]
 
     def parameters(self, function: Symbol) -> list[Operand]:
@@ -55,7 +54,8 @@ class Program:
         if name not in self._addresses:
             symbol = self.module.symbols[unquote(name[1:])]
             self._addresses[name] = address = self._place(symbol)
-            self.symbols_by_address.setdefault(address, symbol)
+            if address:
+                self.symbols_by_address.setdefault(address, symbol)
         return self._addresses[name]
 
     def is_local(self, symbol: Symbol) -> bool:
@@ -80,6 +80,8 @@ class Program:
                 return DYNAMIC_LOCAL
             self._local_count += 1
             return LOCAL.base(self._local_count, self.size_of(symbol))
+        if symbol.linkage == "extern_weak":
+            return 0
         if not symbol.is_defined:
             raise SimulationError(f"{symbol.name} is not defined; link the kernel first")
         return VARIABLES.base(len(self._addresses))

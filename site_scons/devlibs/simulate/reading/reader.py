@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from devlibs.llvm.ir.syntax import string_bytes, tokens
 from devlibs.simulate.errors import SimulationError
 from devlibs.simulate.reading import literals
 from devlibs.simulate.reading.datatypes import (
@@ -26,7 +27,6 @@ from devlibs.simulate.reading.datatypes import (
 # What undefined bytes hold. Zero would let many a wrong program pass.
 JUNK_BYTE = 0xA5
 
-_TOKEN = re.compile(r'[%@!c]?"[^"]*"|[%@!#]?[-+\w.$]+|\S')
 _TYPE_START = re.compile(r"i\d+$|(ptr|half|bfloat|float|double|void|metadata|label)$|[%<\[{]")
 _CASTS = {"addrspacecast", "bitcast", "inttoptr", "ptrtoaddr", "ptrtoint", "trunc"}
 _CLOSERS = {"<": ">", "[": "]", "{": "}"}
@@ -36,7 +36,8 @@ _VALUE_WORDS = {
     *_CASTS,
     *_FOLDS,
 }
-_VALUE_START = re.compile(r'[-\d%@!<\[{]|c"')
+_VALUE_START = re.compile(r'[-+\d%@!<\[{]|c"|f0x')
+_PLAIN_NUMBER = re.compile(r"-?\d|f0x")
 
 
 class Symbols(Protocol):
@@ -69,7 +70,7 @@ class Reader:
     """A cursor over the tokens of one line."""
 
     def __init__(self, text: str, symbols: Symbols) -> None:
-        self._tokens: list[str] = [*_TOKEN.findall(text), "", ""]  # Room to peek at the end.
+        self._tokens: list[str] = [*tokens(text), "", ""]  # Room to peek at the end.
         self._position = 0
         self._symbols = symbols
 
@@ -176,7 +177,7 @@ class Reader:
         if self.peek() in ("zeroinitializer", "undef", "poison"):
             return bytes([0 if self.take() == "zeroinitializer" else JUNK_BYTE]) * type_.size
         if self.peek().startswith('c"'):
-            return literals.string(self.take())
+            return string_bytes(self.take())
         if isinstance(type_, Scalar | Vector):
             return encode(type_, self._constant(type_))
         if isinstance(type_, Repeated):
@@ -191,7 +192,7 @@ class Reader:
         # After the bracket, each plain number is three tokens: its type, itself and a separator.
         end = self._position + 1 + 3 * count
         numbers = self._tokens[self._position + 2 : end : 3]
-        if isinstance(element, Scalar) and count and all(n[0] in "-0123456789" for n in numbers):
+        if isinstance(element, Scalar) and count and all(map(_PLAIN_NUMBER.match, numbers)):
             self._position = end
             return b"".join(
                 literals.number(n, element).to_bytes(element.size, "little") for n in numbers
@@ -217,7 +218,7 @@ class Reader:
                 leaf.wrap(int.from_bytes([JUNK_BYTE] * leaf.size)) for _, leaf in type_.leaves
             )
         if token.startswith('c"'):
-            return tuple(literals.string(token))
+            return tuple(string_bytes(token))
         leaf = scalar_of(type_)
         return (leaf.wrap(self._scalar_constant(token, leaf)),) * len(type_.leaves)
 
@@ -230,6 +231,9 @@ class Reader:
             return self._expression(token, type_)
         if not _VALUE_START.match(token):
             raise SimulationError(f"the simulator does not model the constant {token}")
+        if token.endswith("nan") and self.accept("("):
+            payload, _ = self.take(), self.take()
+            return literals.not_finite(token, int(payload, 16), type_)
         return literals.number(token, type_)
 
     def _expression(self, opcode: str, type_: Scalar) -> int:

@@ -8,7 +8,7 @@ from devlibs.errors import counted
 from devlibs.simulate.errors import SimulationError
 from devlibs.simulate.launch import ArrayArgument, Local
 from devlibs.simulate.machine.memory import Allocation
-from devlibs.simulate.reading import addresses
+from devlibs.simulate.reading import addresses, literals
 from devlibs.simulate.reading.datatypes import Scalar, Type, align_up, encode, stored_size
 from devlibs.simulate.reading.kernel import Kernel
 from devlibs.simulate.reading.reader import Operand
@@ -74,8 +74,7 @@ class Arguments:
 def _number(type_: Scalar, given: object) -> bytes:
     if type_.is_float and isinstance(given, Real):
         if type_.spelling == "bfloat":
-            single = int(np.float32(float(given)).view(np.uint32))
-            return ((single + 0x7FFF + (single >> 16 & 1)) >> 16).to_bytes(2, "little")
+            return encode(type_, (literals.rounded(float(np.float32(float(given))), type_),))
         return np.array(given, type_.dtype).tobytes()
     if type_.is_float or not isinstance(given, Integral | np.bool_):
         raise SimulationError(f"has type {type_.spelling}, so it cannot be {_kind(given)}")

@@ -4,12 +4,13 @@ from math import prod
 
 import numpy as np
 
+from devlibs.llvm.toolchain import Toolchain
 from devlibs.simulate.errors import SimulationError
 from devlibs.simulate.launch import Grid, Launch, Report
 from devlibs.simulate.machine.batch import Batch
 from devlibs.simulate.machine.memory import Memory
 from devlibs.simulate.machine.scheduler import Scheduler
-from devlibs.simulate.reading.datatypes import align_up
+from devlibs.simulate.reading.datatypes import Scalar, align_up
 from devlibs.simulate.reading.kernel import Kernel
 from devlibs.simulate.runtime.arguments import Arguments
 from devlibs.simulate.runtime.loading import load
@@ -23,19 +24,22 @@ _LANES_IN_A_BATCH = 16384
 _BYTES_IN_A_BATCH = 16 << 20
 
 
-def dispatch(linked: bytes, launch: Launch, given: list[object]) -> tuple[Report, dict[int, Array]]:
+def dispatch(
+    linked: bytes, toolchain: Toolchain, launch: Launch, given: list[object]
+) -> tuple[Report, dict[int, Array]]:
     """Returns the bytes of each array that was written, by its position among the arguments."""
-    translated = load(linked).kernel(launch.kernel)
+    translated = load(linked, toolchain).kernel(launch.kernel)
     kernel = translated.kernel
     grid = _grid_for(kernel, launch)
     with np.errstate(all="ignore"):
         arguments = Arguments(kernel, given)
-        storage = Storage(kernel, grid, arguments, launch.dynamic_local)
+        storage = Storage(kernel, grid, arguments, launch.dynamic_local, {})
+        _construct(translated, launch, arguments, storage)
         groups, steps = range(grid.group_count), 0
         count = _groups_in_a_batch(kernel, grid, storage)
         for first in groups[::count]:
             batch = Batch(launch, grid, kernel.wave, groups[first : first + count])
-            steps += _run_batch(batch, translated, arguments, storage)
+            steps += _run(translated, kernel.address, arguments.leaves, batch, storage)
     report = Report(kernel.name, kernel.processor.name, kernel.wave, len(groups), steps)
     return report, {n: array.data for n, array in arguments.arrays.items() if array.written}
 
@@ -61,11 +65,24 @@ def _groups_in_a_batch(kernel: Kernel, grid: Grid, storage: Storage) -> int:
     return max(min(_LANES_IN_A_BATCH // lanes, _BYTES_IN_A_BATCH // footprint), 1)
 
 
-def _run_batch(
-    batch: Batch, translated: TranslatedKernel, arguments: Arguments, storage: Storage
+def _construct(
+    translated: TranslatedKernel, launch: Launch, arguments: Arguments, storage: Storage
+) -> None:
+    """A runtime runs the constructors in one work-item when it loads the code."""
+    kernel, grid = translated.kernel, Grid((1, 1, 1), (1, 1, 1), (0, 0, 0), 1)
+    for address in kernel.constructors:
+        own = Storage(kernel, grid, arguments, 0, storage.variables)
+        _run(translated, address, [], Batch(launch, grid, kernel.wave, range(1)), own)
+
+
+def _run(
+    translated: TranslatedKernel,
+    address: int,
+    leaves: list[tuple[Scalar, int]],
+    batch: Batch,
+    storage: Storage,
 ) -> int:
-    """Returns the number of steps."""
+    """Run one function in every lane of a batch, and return the number of steps."""
     scheduler = Scheduler(batch, Memory(batch, storage.allocate), translated.function_at)
-    entry = translated.function_at(translated.kernel.address)
-    scheduler.run(entry, [batch.constant(*leaf) for leaf in arguments.leaves])
+    scheduler.run(translated.function_at(address), [batch.constant(*leaf) for leaf in leaves])
     return scheduler.steps

@@ -12,8 +12,14 @@ class Storage:
     """Global memory lasts for the launch. Local memory is made anew for each batch."""
 
     def __init__(
-        self, kernel: Kernel, grid: Grid, arguments: Arguments, dynamic_local: int
+        self,
+        kernel: Kernel,
+        grid: Grid,
+        arguments: Arguments,
+        dynamic_local: int,
+        variables: dict[int, Allocation],
     ) -> None:
+        self.variables = variables  # The module's own, which its constructors have written.
         self._kernel, self._grid, self._dynamic_local = kernel, grid, dynamic_local
         self._segment = arguments.segment
         self._globals = {each.base: each for each in arguments.arrays.values()}
@@ -33,10 +39,11 @@ class Storage:
             name = f"@{symbol.name}"
             if program.is_local(symbol):
                 return memory.local(name, base, program.size_of(symbol))
-            if base not in self._globals:
+            if base not in self.variables:
                 image, writable = program.image_of(symbol), symbol.is_mutable
-                self._globals[base] = Allocation.holding(name, base, image, writable)
-        elif base not in self._globals and (runtime := self._runtime_data(base)):
+                self.variables[base] = Allocation.holding(name, base, image, writable)
+            return self.variables[base]
+        if base not in self._globals and (runtime := self._runtime_data(base)):
             self._globals[base] = Allocation.holding(runtime[0], base, runtime[1], writable=False)
         return self._globals.get(base)
 

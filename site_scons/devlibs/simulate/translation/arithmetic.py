@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from devlibs.simulate.intrinsics.inexact import relaxed_quotient
 from devlibs.simulate.machine import native
 from devlibs.simulate.machine.operations import NONE_FLUSHED, comparison, compiled
 from devlibs.simulate.machine.scope import Operation, Scope
@@ -30,11 +31,20 @@ def _two_operands(reader: Reader) -> tuple[Operand, Operand]:
 
 
 def _binary(builder: Builder, opcode: str, reader: Reader) -> None:
-    reader.keywords()
+    builder.flags = reader.keywords()
     left, right = _two_operands(reader)
     leaf = scalar_of(left.type)
     kind = leaf.spelling
+    if opcode == "fdiv" and builder.is_relaxed(leaf):
+        divide = relaxed_quotient(kind in builder.flushed, not builder.allows_approximation)
+        builder.emit_elementwise(divide, (left, right), left.type)
+        return
     body = f"%result = {opcode} {kind} %a, %b"
+    if opcode == "frem" and builder.allows_approximation:
+        body = f"""%quotient = fdiv {kind} %a, %b
+            %whole = call {kind} @llvm.trunc({kind} %quotient)
+            %negated = fneg {kind} %whole
+            %result = call {kind} @llvm.fma({kind} %negated, {kind} %b, {kind} %a)"""
     if opcode in _DIVISIONS:
         # The host traps where a GPU does not, and inactive lanes divide too.
         overflowing = -1 << leaf.bits - 1

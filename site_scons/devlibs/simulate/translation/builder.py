@@ -11,6 +11,8 @@ from devlibs.simulate.reading.kernel import Kernel
 from devlibs.simulate.reading.reader import Operand
 from devlibs.simulate.values import Value
 
+ERROR_BOUND = ", !fpmath"  # All that is kept of an instruction's metadata.
+
 
 def copy(scope: Scope, *values: Value) -> Sequence[Value]:
     return values
@@ -23,7 +25,17 @@ class Builder:
         self.flushed = kernel.flushed_types(name)
         self.text = ""  # Of the instruction in hand,
         self.result_name = ""  # and the name that it defines.
+        self.flags: Sequence[str] = ()  # Its fast-math flags, among other words.
         self._named: dict[str, list[int]] = {}
+
+    @property
+    def allows_approximation(self) -> bool:
+        return "afn" in self.flags or "fast" in self.flags
+
+    def is_relaxed(self, leaf: Scalar) -> bool:
+        """Whether the back end may leave this division or square root incorrectly rounded."""
+        is_narrow = leaf.spelling in ("half", "float")
+        return is_narrow and (self.allows_approximation or self.text.endswith(ERROR_BOUND))
 
     def registers(self, operand: Operand) -> list[int]:
         """One register for each leaf."""

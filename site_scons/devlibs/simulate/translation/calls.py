@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from devlibs.llvm.ir.syntax import unquote
+from devlibs.llvm.ir.syntax import string_bytes, unquote
 from devlibs.simulate import intrinsics
 from devlibs.simulate.errors import SimulationError
+from devlibs.simulate.intrinsics.inexact import relaxed_root
 from devlibs.simulate.intrinsics.registry import Call, Compiled, Modelled
 from devlibs.simulate.machine import native
 from devlibs.simulate.machine.code import Invoke
@@ -15,7 +16,6 @@ from devlibs.simulate.reading.datatypes import Struct, Type, Vector, scalar_of
 from devlibs.simulate.reading.reader import Operand, Reader
 from devlibs.simulate.translation.builder import Builder, copy
 from devlibs.simulate.values import Value
-from devlibs.targets.features import intrinsic_feature
 
 _HARMLESS_ASSEMBLY = re.compile(r"\s*(;.*|//.*|[sv]_nop\b[ \d]*|s_waitcnt\b[\w() ]*)?")
 # libdevice spells these two intrinsics as PTX.
@@ -26,7 +26,7 @@ _PTX_INTRINSICS = {
 
 
 def translate_call(builder: Builder, opcode: str, reader: Reader) -> None:
-    reader.keywords()
+    builder.flags = reader.keywords()
     result = reader.type()
     if reader.peek() == "(":
         raise SimulationError("the simulator does not model calls with variable arguments")
@@ -49,7 +49,7 @@ def _arguments(reader: Reader) -> list[Operand]:
 def _assembly(builder: Builder, result: Type, reader: Reader) -> None:
     while not reader.peek().startswith('"'):
         reader.take()
-    text, _, constraints = unquote(reader.take()), reader.take(), unquote(reader.take())
+    text, _, constraints = (string_bytes(reader.take()).decode(errors="replace") for _ in range(3))
     arguments = _arguments(reader)
     if name := _PTX_INTRINSICS.get(text.replace(" ", "")):
         _intrinsic(builder, name, result, arguments)
@@ -66,10 +66,19 @@ def _assembly(builder: Builder, result: Type, reader: Reader) -> None:
 
 
 def _intrinsic(builder: Builder, name: str, result: Type, arguments: list[Operand]) -> None:
-    builder.kernel.require(intrinsic_feature(name), name)
     model, match = intrinsics.find(name, builder.kernel)
-    call = Call(name, match, arguments, result, builder.kernel, builder.flushed)
-    if isinstance(model, Compiled):
+    call = Call(
+        name,
+        match,
+        arguments,
+        result,
+        builder.kernel,
+        builder.flushed,
+        builder.allows_approximation,
+    )
+    if name.startswith("llvm.sqrt.") and builder.is_relaxed(leaf := scalar_of(result)):
+        builder.emit_elementwise(relaxed_root(leaf.spelling in call.flushed), arguments, result)
+    elif isinstance(model, Compiled):
         _compiled_intrinsic(builder, call, model)
     else:
         _modelled_intrinsic(builder, call, model)

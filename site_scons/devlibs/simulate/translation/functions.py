@@ -12,7 +12,7 @@ from devlibs.simulate.machine.scope import Scope
 from devlibs.simulate.reading.kernel import Kernel
 from devlibs.simulate.reading.reader import Operand, Reader
 from devlibs.simulate.translation import accesses, arithmetic
-from devlibs.simulate.translation.builder import Builder
+from devlibs.simulate.translation.builder import ERROR_BOUND, Builder
 from devlibs.simulate.translation.calls import translate_call
 from devlibs.simulate.translation.flow import Latch, order_blocks
 from devlibs.simulate.translation.whole_wave import mark_whole_wave_steps
@@ -162,7 +162,8 @@ def _split_into_blocks(text: str) -> dict[str, list[str]]:
         elif line.startswith(("    ", "  ]")):  # The cases of a switch.
             lines[-1] += f" {line.strip()}"
         else:
-            lines.append(_ATTACHMENTS.sub("", line, count=1).strip())
+            bound = ERROR_BOUND if f"{ERROR_BOUND} !" in line else ""
+            lines.append(_ATTACHMENTS.sub("", line, count=1).strip() + bound)
     return blocks
 
 
