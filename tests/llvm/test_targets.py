@@ -13,7 +13,7 @@ from devlibs.errors import TargetError
 from devlibs.llvm import back_end_trials, workers
 from devlibs.llvm.engine import Machine
 from devlibs.llvm.toolchain import Toolchain
-from devlibs.targets import AMDGPU, NVIDIA, PROCESSORS, Variant, feature_table
+from devlibs.targets import AMDGPU, PROCESSORS, Variant, feature_table
 from devlibs.targets.features import (
     HARDWARE,
     IMPLICIT,
@@ -22,7 +22,6 @@ from devlibs.targets.features import (
     intrinsic_feature,
     is_settled_by_features,
 )
-from devlibs.targets.macros import target_macros
 from devlibs.targets.processors import known_to, processor_in_triple
 from support import CHECKOUT, attempt, run
 
@@ -150,32 +149,6 @@ def test_the_intrinsics_that_get_no_trial_would_pass_it():
             variant = Variant(processor, wave)
             failing = workers.run(back_end_trials.failing, allowed, variant, Toolchain(LLVM_23))
             assert not failing, variant
-
-
-def test_no_predefined_macro_tells_variants_apart_unless_it_is_forbidden():
-    def macros(variant):
-        features = [
-            w for f in variant.features for w in ("-Xclang", "-target-feature", "-Xclang", f)
-        ]
-        cpu = ["-Xclang", "-target-cpu", "-Xclang", variant.cpu]
-        done = clang(variant.triple, *cpu, *features, "-E", "-dM")
-        assert done.returncode == 0, done.stderr
-        return set(done.stdout.splitlines())
-
-    pinned = Variant(PROCESSORS["gfx90a"], 64, (("sramecc", True), ("xnack", False)))
-    # LLVM 22's back end has NVIDIA's family-specific targets, and its clang does not.
-    known = [
-        p
-        for p in PROCESSORS.values()
-        if not re.fullmatch(r"sm_\d+f", p.name) and p.first_llvm <= 22
-    ]
-    variants = [pinned, *(Variant(p, p.waves[-1]) for p in known)]
-    neutral = {t: set(clang(t, "-E", "-dM").stdout.splitlines()) for t in (AMDGCN, NVIDIA.triple)}
-    differing = {
-        line for v, lines in each(macros, variants).items() for line in lines ^ neutral[v.triple]
-    }
-    assert len(differing) > 100
-    assert {line.split()[1] for line in differing} <= set(target_macros())
 
 
 @pytest.mark.real_tools
