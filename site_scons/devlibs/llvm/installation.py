@@ -10,8 +10,7 @@ from pathlib import Path
 from devlibs.errors import ToolError
 from devlibs.llvm import commands
 from devlibs.targets import ARCHITECTURES
-
-LLVMLITE_MAJOR = 22  # pyproject.toml pins the llvmlite that has it.
+from devlibs.targets.llvm_versions import LLVMLITE_MAJOR
 
 
 @cache

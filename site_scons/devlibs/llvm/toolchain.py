@@ -11,9 +11,9 @@ from devlibs.errors import InputError, LLVMError, ToolError
 from devlibs.llvm import bitstream, installation
 from devlibs.llvm.engine import Engine
 from devlibs.llvm.failures import Crash
-from devlibs.llvm.installation import LLVMLITE_MAJOR, major_of
-from devlibs.targets import PROCESSORS
-from devlibs.targets.llvm_versions import LLVM_VERSIONS, NEWEST_LLVM, OLDEST_LLVM
+from devlibs.llvm.installation import major_of
+from devlibs.targets.llvm_versions import LLVM_VERSIONS, LLVMLITE_MAJOR, NEWEST_LLVM, OLDEST_LLVM
+from devlibs.targets.processors import known_to
 
 __all__ = ["LLVMLITE_MAJOR", "Compiler", "EngineChoice", "EngineKind", "Toolchain", "major_of"]
 
@@ -160,7 +160,7 @@ class Toolchain(NamedTuple):
 
     def processors(self) -> frozenset[str]:
         """The processors that this LLVM can generate code for."""
-        return installation.processors(self.prefix) if self.prefix else frozenset(PROCESSORS)
+        return installation.processors(self.prefix) if self.prefix else known_to(self.major)
 
     def compiler(self) -> Compiler:
         return _compiler(self.prefix, self.clang, self.major)

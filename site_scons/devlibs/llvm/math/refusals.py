@@ -1,0 +1,35 @@
+"""Saying what math is left that the back end lacks, or would only approximate."""
+
+from collections.abc import Iterator
+
+from devlibs.llvm.ir.module import Module
+from devlibs.llvm.math import table, uses
+from devlibs.llvm.math.table import Operation, Support
+from devlibs.targets.architectures import Architecture
+
+
+def unserved(module: Module, architecture: Architecture, llvm_major: int) -> Iterator[str]:
+    """One message for each function and operation."""
+    for function in module.functions():
+        found: list[uses.Use] = []
+        uses.replaced(function, found.append)
+        for operation, allows in dict.fromkeys(
+            (u.operation, u.allows_approximation) for u in found
+        ):
+            support = table.support(operation, architecture, llvm_major)
+            if support is Support.NONE:
+                why = "which the GPU has no instruction for"
+                yield f"{function.name} uses {operation}, {why}; {advice(operation, architecture)}"
+            elif support is Support.APPROXIMATE and not allows:
+                yield (
+                    f"{function.name} uses {operation}, which the GPU only approximates; "
+                    f"{advice(operation, architecture)}, or allow that with --unsafe-math"
+                )
+
+
+def advice(operation: Operation, architecture: Architecture) -> str:
+    if operation.type in ("half", "bfloat") and operation.function != "nextafter":
+        operation = operation._replace(type="float")
+    if not (names := operation.suppliers(architecture)):
+        return "devlibs link supplies it in f16, f32 and f64"
+    return f"no library defines {' or '.join(names)}: {table.where_to_get(architecture)}"

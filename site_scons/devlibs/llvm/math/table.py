@@ -1,0 +1,173 @@
+"""Every math function: its C name, its intrinsic, the vendors' names, and what back ends do."""
+
+import re
+from enum import Enum
+from functools import cache
+from typing import NamedTuple
+
+from devlibs.llvm.function_writer import FLOAT_SUFFIXES
+from devlibs.targets.architectures import Architecture
+from devlibs.targets.llvm_versions import llvm_version
+
+# By shape: the result, then the parameters. f is the float type, i an integer and v nothing.
+# F and I are results that are written through a pointer, s is a string, and d is a double.
+_SHAPES = {
+    "ff": "acos acosh acospi asin asinh asinpi atan atanh atanpi cbrt ceil cos cosh cospi erf erfc "
+    "exp exp10 exp2 expm1 fabs floor j0 j1 lgamma log log10 log1p log2 logb nearbyint rint round "
+    "roundeven rsqrt sin sinh sinpi sqrt tan tanh tanpi tgamma trunc y0 y1",
+    "fff": "atan2 atan2pi copysign fdim fmax fmaximum fmaximum_num fmin fminimum fminimum_num fmod "
+    "hypot nextafter pow powr remainder",
+    "ffff": "fma",
+    "ffi": "ldexp scalbln scalbn",
+    "fif": "jn yn",
+    "ffd": "nexttoward",
+    "if": "ilogb llrint llround lrint lround",
+    "fs": "nan",
+    "ffF": "modf",
+    "ffI": "frexp lgamma_r",
+    "fffI": "remquo",
+    "vfFF": "sincos sincospi",
+}
+SHAPES = {name: shape for shape, names in _SHAPES.items() for name in names.split()}
+
+# The functions whose intrinsic every back end compiles to the exact result.
+EXACT_INTRINSICS = {
+    **{
+        n: n
+        for n in [
+            "ceil",
+            "copysign",
+            "fabs",
+            "floor",
+            "fma",
+            "nearbyint",
+            "rint",
+            "round",
+            "roundeven",
+            "sqrt",
+            "trunc",
+        ]
+    },
+    "fmax": "maxnum",
+    "fmaximum": "maximum",
+    "fmaximum_num": "maximumnum",
+    "fmin": "minnum",
+    "fminimum": "minimum",
+    "fminimum_num": "minimumnum",
+}
+# The others, which have the name of their function.
+OTHER_INTRINSICS = frozenset(
+    "acos asin atan atan2 cos cosh exp exp10 exp2 llrint llround log log10 log2 lrint lround modf "  # noqa: SIM905
+    "pow sin sincos sincospi sinh tan tanh".split()
+)
+# Operations that only IR has. The conversions are those to and from i128.
+CONVERSIONS = ("fptosi", "fptoui", "sitofp", "uitofp")
+_IR_ONLY = ("powi", "fptosi.sat", "fptoui.sat")
+
+
+class Support(Enum):
+    """What a back end makes of an operation."""
+
+    EXACT = "exact"
+    ACCURATE = "accurate"  # as a library would have it, within an ulp or two
+    APPROXIMATE = "approximate"
+    NONE = "none"
+
+
+class _Vendor(NamedTuple):
+    suffixes: dict[str, str]
+    library: str
+    support: dict[Support, dict[str, str]]  # The functions, by their types.
+
+
+_ALL_TYPES = "half bfloat float double"
+_VENDORS = {
+    "amdgcn": _Vendor(
+        {"half": "_f16", "float": "_f32", "double": "_f64"},
+        "ROCm's ocml (devlibs build --from-rocm)",
+        {
+            Support.EXACT: {
+                "half float double": "llrint llround lrint lround fptosi fptoui sitofp uitofp"
+            },
+            Support.ACCURATE: {"half float": "exp exp10 exp2 log log10 log2"},
+            Support.APPROXIMATE: {"half float": "cos pow powi sin sincos", _ALL_TYPES: "fmod"},
+        },
+    ),
+    "nvptx64": _Vendor(
+        {"float": "f", "double": ""},
+        "a set that holds NVIDIA's libdevice",
+        {
+            Support.ACCURATE: {"float": "exp2"},
+            Support.APPROXIMATE: {"float": "cos sin", "half": "exp2", _ALL_TYPES: "fmod"},
+        },
+    ),
+}
+_C_SUFFIXES = {
+    "": "double",
+    "f": "float",
+    "f16": "half",
+    "l": "double",
+}  # GPUs have no long double.
+
+
+class Operation(NamedTuple):
+    function: str
+    type: str
+
+    def __str__(self) -> str:
+        return f"{self.function} in {FLOAT_SUFFIXES[self.type]}"
+
+    @property
+    def c_name(self) -> str | None:
+        suffix = next((s for s, kind in _C_SUFFIXES.items() if kind == self.type), None)
+        is_in_c = suffix is not None and self.function in SHAPES
+        return _c_name(self.function, suffix or "") if is_in_c else None
+
+    def suppliers(self, architecture: Architecture) -> list[str]:
+        """The names that can serve it, in order of preference."""
+        suffix = _VENDORS[architecture.name].suffixes.get(self.type)
+        if not self.c_name or suffix is None:
+            return [self.c_name] if self.c_name else []
+        return [self.c_name, f"{architecture.math_prefix}{self.function}{suffix}"]
+
+
+def _c_name(function: str, suffix: str) -> str:
+    return f"lgamma{suffix}_r" if function == "lgamma_r" else function + suffix
+
+
+C_FUNCTIONS = {
+    _c_name(function, suffix): Operation(function, kind)
+    for function in SHAPES
+    for suffix, kind in _C_SUFFIXES.items()
+}
+
+
+@cache
+def of_intrinsic(name: str) -> Operation | None:
+    """The operation of an intrinsic that some back end lacks or approximates."""
+    found = re.fullmatch(r"llvm\.(\w+(?:\.sat)?)\.((?:v\d+)?i\d+\.)?(?:v\d+)?(b?f\d+)(\..*)?", name)
+    if not found or (found[1] not in OTHER_INTRINSICS and found[1] not in _IR_ONLY):
+        return None
+    if found[1].endswith(".sat") and "i128" not in name:
+        return None
+    kind = next((kind for kind, suffix in FLOAT_SUFFIXES.items() if suffix == found[3]), None)
+    return Operation(found[1], kind) if kind else None
+
+
+@cache
+def support(operation: Operation, architecture: Architecture, llvm_major: int) -> Support:
+    level = next(
+        (
+            level
+            for level, by_type in _VENDORS[architecture.name].support.items()
+            for kinds, functions in by_type.items()
+            if operation.type in kinds.split() and operation.function in functions.split()
+        ),
+        Support.NONE,
+    )
+    is_expanded = operation.function == "fmod" and architecture.name == "amdgcn"
+    return Support.EXACT if is_expanded and llvm_version(llvm_major).expands_frem_exactly else level
+
+
+def where_to_get(architecture: Architecture) -> str:
+    return f"add the bundled set's cmath, or {_VENDORS[architecture.name].library}, with --dist"
