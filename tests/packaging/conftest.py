@@ -24,7 +24,9 @@ SHIPPED = ("LICENSE", "README.md", "SConstruct", "pyproject.toml", "variants.yam
 def small(tmp_path_factory):
     """A built project: one library with a header and a licence, for three GPU families."""
     project = Project(tmp_path_factory.mktemp("small"))
-    project.matrix("gfx90a: [64], gfx1030: [32], gfx11-generic: [32], gfx1100: [32, 64]")
+    project.matrix(
+        "gfx90a: [64], gfx1030: [32], gfx11-generic: [32], gfx1100: [32, 64]", "name: lib"
+    )
     project.library({"twice.c": SOURCE})
     project.write("libs/lib/include/lib/lib.h", "int twice(int);\n")
     project.write("LICENSE", "Anyone may use this.\n")

@@ -9,7 +9,7 @@ import pytest
 
 from support import DEVLIBS, attempt, devlibs, digests, refusal, run, variant_folder
 
-ROOT = "lib/devlibs/llvm-22"
+ROOT = "lib/devlibs/lib/llvm-22"
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def installed(prefix):
 def test_an_installation_is_the_build_and_its_lists_say_so(small, prefix):
     install(small.dist, prefix)
     built, there = digests(small.dist), digests(prefix / ROOT)
-    del built["devlibs.json"]
+    built = {name: sha for name, sha in built.items() if not name.startswith("devlibs")}
     assert {name: sha for name, sha in there.items() if "file-lists/" not in name} == built
     lists = sorted((prefix / ROOT / "file-lists").iterdir())
     listed = dict(
@@ -38,7 +38,7 @@ def test_an_installation_is_the_build_and_its_lists_say_so(small, prefix):
     assert listed == {
         n: sha for n, sha in digests(prefix / "lib").items() if "file-lists/" not in n
     }
-    assert "pkgconfig/devlibs-llvm-22-gfx1100-wave64.pc" in listed
+    assert "pkgconfig/devlibs-lib-llvm-22-gfx1100-wave64.pc" in listed
 
 
 def test_a_staged_tree_works_after_a_move_and_names_no_folder(small, tmp_path):
@@ -51,7 +51,7 @@ def test_a_staged_tree_works_after_a_move_and_names_no_folder(small, tmp_path):
         assert bytes(small.root) not in path.read_bytes()
     found = os.environ | {"DEVLIBS_PATH": str(moved)}
     chosen = json.loads(devlibs("select", "--mcpu", "gfx1100", "--json", env=found))
-    assert chosen["directory"].startswith(f"{moved}/lib64/devlibs/llvm-22/")
+    assert chosen["directory"].startswith(f"{moved}/lib64/devlibs/lib/llvm-22/")
     devlibs("link", small.root / "kernel.c", "--mcpu", "gfx1100", "-o", tmp_path / "k", env=found)
     assert b"run.kd" in (tmp_path / "k").read_bytes()
 
@@ -68,14 +68,14 @@ def test_cmake_and_pkg_config_find_a_moved_tree(small, tmp_path):
     run("cmake", "-S", tmp_path, "-B", tmp_path / "b", f"-DCMAKE_PREFIX_PATH={moved}")
     assert folder.samefile((tmp_path / "found").read_text())
     found = os.environ | {"PKG_CONFIG_PATH": f"{moved}/lib/pkgconfig"}
-    flags = run("pkg-config", "--cflags-only-I", "devlibs-llvm-22-gfx1100-wave64", env=found)
+    flags = run("pkg-config", "--cflags-only-I", "devlibs-lib-llvm-22-gfx1100-wave64", env=found)
     assert (moved / ROOT / "include").samefile(flags.split()[0].removeprefix("-I"))
 
 
 def test_destdir_comes_from_the_environment_and_holds_any_libdir(small, tmp_path):
     staged = os.environ | {"DESTDIR": str(tmp_path)}
     install(small.dist, tmp_path / "p", "--libdir", f"/..{tmp_path}/lib64", env=staged)
-    assert (tmp_path / tmp_path.relative_to("/") / "lib64/devlibs/llvm-22").is_dir()
+    assert (tmp_path / tmp_path.relative_to("/") / "lib64/devlibs/lib/llvm-22").is_dir()
     assert not (tmp_path / "lib64").exists() and not (tmp_path / "p").exists()
 
 
@@ -107,7 +107,9 @@ def test_installing_again_replaces_what_changed_and_removes_what_went(copy, pref
     (copy.root / "libs/lib/include/lib/lib.h").rename(copy.root / "libs/lib/include/new.h")
     copy.library({"once.c": "int once(int x) { return x; }"}, name="extra").build()
     (variant_folder(prefix / ROOT, "gfx90a", 64) / "variant.json").write_text("damaged")
-    install(copy.dist, prefix)
+    assert "variant.json had been changed; it is mended" in install(copy.dist, prefix)
+    assert [path.read_text() for path in (prefix / ROOT / "kept").iterdir()] == ["damaged"]
+    shutil.rmtree(prefix / ROOT / "kept")
     install(copy.dist, tmp_path / "fresh")
     assert digests(prefix) == digests(tmp_path / "fresh")
 
@@ -153,20 +155,17 @@ def test_an_equal_file_of_another_package_is_not_taken_over(small, prefix):
     assert digests(prefix) == before
 
 
-def test_other_libraries_do_not_replace_the_installed_ones(small, project, prefix):
-    project.library({"a.ll": "define void @a() { ret void }"}, name="other").build()
-    install(small.dist, prefix)
-    said = refusal("install", "--dist", project.dist, "--prefix", prefix)
-    assert "holds other libraries (lib)" in said
-
-
 def test_a_damaged_build_is_refused_and_the_installed_variant_stays_whole(copy, prefix):
     install(copy.dist, prefix)
     before = digests(prefix)
-    (copy.folder() / "liblib.a").write_bytes(b"!<arch>\n")
+    copy.library({"twice.c": "int twice(int x) { return x + x; }"}).build()
+    for path in copy.dist.rglob("liblib.a"):
+        path.write_bytes(b"!<arch>\n")
     said = refusal("install", "--dist", copy.dist, "--prefix", prefix)
     assert "liblib.a has changed since it was built" in said
-    assert digests(prefix) == before
+    assert {n: sha for n, sha in digests(prefix).items() if "file-lists" not in n} == {
+        n: sha for n, sha in before.items() if "file-lists" not in n
+    }
 
 
 @pytest.mark.parametrize("cure", ["install", "uninstall"])

@@ -55,7 +55,7 @@ def test_a_family_tarball_has_its_variants_the_licence_and_a_checksum(small, tmp
     prefix = unpack([tarball], tmp_path)
     listed = json.loads(devlibs("list", "--dist", prefix, "--json"))
     assert [variant["cpu"] for variant in listed] == ["gfx11-generic", "gfx1100", "gfx1100"]
-    assert (prefix / "lib/devlibs/llvm-22/licenses/lib/LICENSE").read_bytes() == LICENSE
+    assert (prefix / "lib/devlibs/lib/llvm-22/licenses/lib/LICENSE").read_bytes() == LICENSE
 
 
 @pytest.mark.real_tools
@@ -165,5 +165,5 @@ def test_a_library_without_a_licence_is_pointed_out(project):
 @pytest.mark.real_tools
 def test_rocm_packages_carry_amds_licence(rocm_19, tmp_path):
     prefix = unpack(package(rocm_19, tmp_path, "--target", "gfx90a"), tmp_path)
-    licence = prefix / "lib/devlibs/llvm-19/licenses/ocml/LICENSE.TXT"
+    licence = prefix / "lib/devlibs/rocm/llvm-19/licenses/ocml/LICENSE.TXT"
     assert "Advanced Micro Devices" in licence.read_text()

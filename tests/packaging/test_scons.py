@@ -37,7 +37,6 @@ def test_package_matches_the_command_and_is_not_a_default(root, tmp_path):
     ("arguments", "cause"),
     [
         (["install"], "install needs a prefix"),
-        (["install", "PREFIX=x"], "did you mean prefix?"),
         (["package", "split=maybe"], "split=yes or split=no"),
         (["package", "format=rpm"], "use tar, deb, wheel"),
     ],

@@ -1,151 +1,158 @@
 """The last stage: writing the variants, and the files that they share, into the output folder."""
 
+import os
+from collections.abc import Mapping
+from functools import cache, cached_property
 from pathlib import Path
-from typing import NamedTuple
 
-from devlibs.build import shared_files
+from devlibs.build.built_libraries import BuiltLibraries
 from devlibs.build.library import LibraryStage
 from devlibs.build.plan import Plan
-from devlibs.build.records import INDEX, SHARED, Index, Receipt, is_inside
+from devlibs.build.public_files import own_headers, public_files
 from devlibs.build.variant_files import VariantFiles
-from devlibs.build.variant_folder import VariantFolder
 from devlibs.consumers import generated
-from devlibs.errors import BuildError, DevlibsError, counted, some
-from devlibs.files import digest, read_input
-from devlibs.llvm import workers
-from devlibs.store import folders, manifest
-from devlibs.store.manifest import Manifest
+from devlibs.errors import BuildError, InputError, counted, some
+from devlibs.files import read_input
+from devlibs.store.catalogue import readable_in
+from devlibs.store.index import HEADERS, INDEX, LICENSES, SETTINGS, Index, shared_part, variant_part
+from devlibs.store.ledger import Part
+from devlibs.store.manifest import Library, Manifest, slug
+from devlibs.store.storage import File
 from devlibs.targets import Variant
 
-_MOST_CAUSES = 5
-
-
-class Written(NamedTuple):
-    manifest: Manifest
-    is_new: bool
+_MOST_CAUSES = 50
+_SHARED = (HEADERS, LICENSES, SETTINGS)
 
 
 class Output:
     def __init__(self, plan: Plan, libraries: list[LibraryStage]) -> None:
         self.plan, self.libraries = plan, libraries
         self.path = plan.out / INDEX
-        self.shared = shared_files.sources_of(plan.project)
-        self._receipt = Receipt(plan.build_dir / "receipt.json", plan.out)
+        self._wanted = [slug(variant) for variant in plan.variants]
+
+    @cached_property
+    def shared(self) -> dict[str, Path]:
+        return public_files(self.plan.project)
 
     def signature(self) -> object:
-        needs = {library.name: list(library.needs) for library in self.plan.project.libraries}
-        return (
-            self.plan.identity,
-            self.plan.is_subset,
-            needs,
-            self.plan.project.options,
-            list(self.shared),
-        )
+        plan, project = self.plan, self.plan.project
+        needs = {each.name: [*each.needs, *each.borrowed] for each in project.libraries}
+        named = project.name, project.version
+        return plan.identity, plan.is_subset, named, needs, project.options, list(self.shared)
 
     def is_intact(self) -> bool:
-        """Whether everything that was asked for is as the last build left it."""
-        wanted = [variant.folder for variant in self.plan.variants]
-        names = {INDEX, *self._receipt.entries, *(f"{f}/{manifest.NAME}" for f in wanted)}
-        unsettled = (folders.is_unsettled(self.plan.out / folder) for folder in wanted)
-        return all(map(self._receipt.holds, names)) and not any(unsettled)
+        """Whether everything that was asked for has the digest that the last build gave it."""
+        index = Index(self.plan.out)
+        try:
+            parts = [*self._wanted, *filter(index.listed, _SHARED)]
+            return index.is_finished() and all(map(index.is_intact, parts))
+        except InputError:
+            return False
 
     def removable(self) -> list[Path]:
-        """What cleaning removes: our files, and the folders that hold nothing else."""
-        out, index = self.plan.out, self._recorded()
-        asked = {variant.folder for variant in self.plan.variants}
-        variants = [
-            folder for folder in index.variants if folder in asked or not self.plan.is_subset
-        ]
-        files = [path for folder in variants for path in folders.own_files(out / folder)]
-        files += [] if self.plan.is_subset else [out / name for name in index.files]
-        going = set(files)
-        above = {folder for path in files for folder in path.parents if out in folder.parents}
-        for folder in sorted(filter(Path.is_dir, above), reverse=True):  # The deepest first.
-            if going.issuperset(folder.iterdir()):
+        """What cleaning removes: files that are as we wrote them, and folders of nothing else."""
+        out = self.plan.out
+        try:
+            index = self._index(public_files(self.plan.project))
+        except InputError:
+            return []
+        parts = self._wanted if self.plan.is_subset else index.parts()
+        files = [Path(path) for part in parts for path in index.owned(part)]
+        going = {*filter(Path.exists, files if self.plan.is_subset else [*files, self.path])}
+        above = {folder for path in going for folder in path.parents if out in folder.parents}
+        for folder in sorted(above, reverse=True):  # The deepest first.
+            if not folder.is_symlink() and going.issuperset(folder.iterdir()):
                 going.add(folder)
         return sorted(path for path in going if path.parent not in going)
 
     def make(self) -> str:
         """Write what has changed, and return a summary. Variants that failed are raised last."""
-        plan, receipt = self.plan, self._receipt
-        files = VariantFiles(plan, {stage.library.name: stage.result() for stage in self.libraries})
-        index = self._recorded()
-        # Listed before they exist, so that a later build knows them for ours however this one ends.
-        for variant in plan.variants:
-            index.variants.setdefault(variant.folder, "")
-        index.write(plan.out)
-        plan.progress.expect(len(plan.variants), "writing")
-        outcomes = workers.each(lambda variant: self._attempt(variant, files), plan.variants)
-        present = self._settle_variants(index)
-        copied = {name: read_input(path) for name, path in self.shared.items()}
-        shared_files.write(copied | generated.root_files(present), plan.out, index, receipt)
-        receipt.note(INDEX, "", "")
-        own = (f"{m.variant.folder}/{name}" for m in present for name in (*m.files, manifest.NAME))
-        receipt.write({INDEX, *index.files, *own})
-        written = [outcome for outcome in outcomes if isinstance(outcome, Written)]
-        if len(written) < len(outcomes):
-            raise _failure(dict(zip(plan.variants, outcomes, strict=True)))
-        return _summary(written, plan)
+        plan, public = self.plan, public_files(self.plan.project)
+        built = BuiltLibraries(plan, {s.library.name: s.result() for s in self.libraries})
+        errors = {variant: found for variant in plan.variants if (found := built.errors(variant))}
+        if len(errors) == len(plan.variants):
+            raise _failure(errors, len(plan.variants))
+        index, read = self._index(public), cache(lambda path: File.of(read_input(path)))
+        copied = [
+            index.checked(
+                Part(part, {n: read(p) for n, p in public.items() if shared_part(n) == part})
+            )
+            for part in (HEADERS, LICENSES)
+        ]
+        files, made, fresh = VariantFiles(plan), [], 0
+        plan.progress.expect(len(plan.variants) - len(errors), "writing")
+        for variant in (variant for variant in plan.variants if variant not in errors):
+            headers = {n: read(p) for n, p in own_headers(plan.project, variant, public).items()}
+            manifest, own = files.of(variant, built.of(variant), headers)
+            fresh += index.put(index.checked(variant_part(manifest, own)))
+            made.append(manifest)
+            plan.progress.advance()
+        for part in copied:
+            index.put(part)
+        if not plan.is_subset:  # What has left the matrix could shadow what is in it.
+            for name in set(index.parts()).difference(self._wanted, _SHARED):
+                index.drop(name)
+        present = readable_in(plan.out) if plan.is_subset or errors else made
+        settings = {name: File.of(data) for name, data in generated.root_files(present).items()}
+        index.put(index.checked(Part(SETTINGS, settings)))
+        index.finish()
+        for note in index.notes:
+            plan.progress.say(f"devlibs: note: {note}")
+        if errors:
+            raise _failure(errors, len(plan.variants))
+        return _summary(made, fresh, plan)
 
-    def _recorded(self) -> Index:
-        """The index, and whatever the receipt remembers in case the index was deleted."""
-        index = Index.read(self.plan.out)
-        for name, entry in self._receipt.entries.items():
-            folder, _, last = name.rpartition("/")
-            if entry.key == SHARED and is_inside(self.plan.out, name):
-                index.files.setdefault(name, entry.digest)
-            elif last == manifest.NAME and is_inside(self.plan.out, name):
-                index.variants.setdefault(folder, entry.digest)
+    def _index(self, public: Mapping[str, Path]) -> Index:
+        out = self.plan.out
+        index = Index(out, self.plan.build_dir / "kept")
+        index.adopt_unlisted()
+        self._refuse_another_set()
+        # An output that has since become a source is the user's only copy.
+        sources = set(map(os.path.realpath, public.values()))
+        for part in (HEADERS, LICENSES):
+            names = (name for name, _ in index.listed(part))
+            index.disown(part, {name for name in names if os.path.realpath(out / name) in sources})
         return index
 
-    def _attempt(self, variant: Variant, files: VariantFiles) -> Written | str:
-        try:
-            folders.recover(self.plan.out / variant.folder)
-            folder = VariantFolder(variant, files, self._receipt)
-            return Written(folder.manifest, folder.update())
-        except BuildError as error:
-            return str(error)
-        finally:
-            self.plan.progress.advance()
-
-    def _settle_variants(self, index: Index) -> list[Manifest]:
-        """Remove the variants that have left the matrix, and return those that are there."""
-        out, wanted = self.plan.out, {variant.folder for variant in self.plan.variants}
-        present = []
-        for folder in list(index.variants):
-            name = f"{folder}/{manifest.NAME}"
-            if folder not in wanted and not self.plan.is_subset:
-                folders.remove(out / folder, out)
-            try:
-                present.append(Manifest.read(out / folder))
-            except DevlibsError:
-                del index.variants[folder]
-                continue
-            known = self._receipt.entries[name].digest if self._receipt.holds(name) else None
-            index.variants[folder] = known or digest((out / name).read_bytes())
-        return sorted(present, key=lambda found: found.variant.order)
+    def _refuse_another_set(self) -> None:
+        """A set may be renamed, or change its libraries, but not both at once."""
+        project = self.plan.project
+        for old in readable_in(self.plan.out, most=1):
+            libraries = [Library(each.name, [], 0, 0) for each in project.libraries]
+            new = old._replace(libraries=libraries, set=project.name, format=max(old.format, 2))
+            is_named = old.is_named or (new.is_named and old.library_names - new.library_names)
+            if is_named and not new.succeeds(old) and new.library_names != old.library_names:
+                raise InputError(
+                    f"{self.plan.out} holds the set {old.set}, and this is {new.set}; "
+                    "give each set its own folder with --out, or remove that one"
+                )
 
 
-def _failure(outcomes: dict[Variant, Written | str]) -> BuildError:
-    by_cause: dict[str, list[Variant]] = {}
-    for variant, outcome in outcomes.items():
-        if isinstance(outcome, str):
-            by_cause.setdefault(outcome, []).append(variant)
-    lines = [f"for {some(variants)}: {cause}" for cause, variants in by_cause.items()][
-        :_MOST_CAUSES
+def _failure(errors: dict[Variant, list[str]], total: int) -> BuildError:
+    """Each cause once, under the variants that have it."""
+    having: dict[str, list[Variant]] = {}
+    for variant, causes in errors.items():
+        for cause in dict.fromkeys(causes):
+            having.setdefault(cause, []).append(variant)
+    groups: dict[str, list[str]] = {}
+    for cause in list(having)[:_MOST_CAUSES]:
+        groups.setdefault(some(having[cause]), []).append(cause)
+    lines = [
+        f"for {variants}:" + (" " if len(causes) == 1 else "\n") + "\n".join(causes)
+        for variants, causes in groups.items()
     ]
-    failed = sum(map(len, by_cause.values()))
-    built = len(outcomes) - failed
-    tally = f"{failed} of {len(outcomes)} variants failed; the other {built} are built"
-    return BuildError("\n".join([*lines, tally] if built else lines))
+    if len(having) > _MOST_CAUSES:
+        lines.append(f"and {counted(len(having) - _MOST_CAUSES, 'more error')}")
+    if rest := total - len(errors):
+        lines.append(f"{len(errors)} of {total} variants failed; the other {rest} are built")
+    return BuildError("\n".join(lines))
 
 
-def _summary(written: list[Written], plan: Plan) -> str:
-    libraries = [each.manifest.libraries for each in written]
+def _summary(made: list[Manifest], fresh: int, plan: Plan) -> str:
+    libraries = [each.libraries for each in made]
     exports = counted(max(sum(own.export_count for own in each) for each in libraries), "export")
     omissions = [sum(own.left_out_count for own in each) for each in libraries]
-    what = f"{counted(len(written), 'variant')} of {some(own.name for own in libraries[0])}"
-    fresh = sum(each.is_new for each in written)
+    what = f"{counted(len(made), 'variant')} of {some(own.name for own in libraries[0])}"
     summary = f"{what} in {plan.out} ({fresh} written), with up to {exports} each"
     if not any(omissions):
         return summary

@@ -31,15 +31,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from devlibs.consumers import fat, retarget
+    from devlibs.consumers import fat
     from devlibs.files import write_atomically
     from devlibs.llvm.toolchain import Toolchain
 
-    chosen = fat.choose(Catalogue(search.roots(arguments.dist)), arguments.targets, arguments.wave)
+    chosen = fat.choose(
+        Catalogue(search.roots(arguments.dist)),
+        arguments.targets,
+        arguments.wave,
+        arguments.sets,
+        arguments.libraries,
+    )
     for wave in sorted({each.wave for each in chosen}):
         sized = [each for each in chosen if each.wave == wave]
         version = arguments.code_object_version
-        images = b"".join(fat.images(each, arguments.libraries, version) for each in sized)
+        images = b"".join(fat.images(each, bool(arguments.libraries), version) for each in sized)
         data = fat.archive_of(images, Toolchain(arguments.llvm, arguments.clang), arguments.host)
         write_atomically(path := arguments.out / f"libdevlibs-wave{wave}.a", data)
-        print(f"{path}: {some(retarget.variant_for(each).target_id for each in sized)}")
+        print(f"{path}: {some(fat.variant_for(each).target_id for each in sized)}")

@@ -23,6 +23,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     rows = [
         (
+            " ".join(filter(None, (found.set, found.version))),
             found.variant.target_id,
             found.variant.wave,
             found.llvm,
@@ -32,4 +33,11 @@ def run(arguments: argparse.Namespace) -> None:
         )
         for found in (variant.manifest for variant in variants)
     ]
-    print(tabulate(rows, ("target", "wave", "LLVM", "exports", "left out", "directory"), "plain"))
+    print(
+        tabulate(
+            rows,
+            ("set", "target", "wave", "LLVM", "exports", "left out", "directory"),
+            "plain",
+            disable_numparse=[0],
+        )
+    )

@@ -18,8 +18,23 @@ def add_dist(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--dist",
         metavar="DIR",
-        help="the build to read (default: DEVLIBS_PATH, else the install prefixes)",
+        action="append",
+        help="a build or prefix; may be repeated (default: DEVLIBS_PATH, else the prefixes)",
     )
+
+
+def add_repeated(parser: argparse.ArgumentParser, option: str, dest: str, meaning: str) -> None:
+    described = f"{meaning}; may be repeated"
+    parser.add_argument(
+        option, metavar="NAME", dest=dest, action="append", default=[], help=described
+    )
+
+
+def add_choice(
+    parser: argparse.ArgumentParser, library: str = "only this library and those that it needs"
+) -> None:
+    add_repeated(parser, "--set", "sets", "only this set")
+    add_repeated(parser, "--library", "libraries", library)
 
 
 def add_request(parser: argparse.ArgumentParser, required: bool) -> None:
@@ -57,14 +72,7 @@ def add_narrowing(
     add_dist(parser)
     add_targets(parser)
     parser.add_argument("--wave", metavar="N", help=wave)
-    parser.add_argument(
-        "--library",
-        metavar="NAME",
-        dest="libraries",
-        action="append",
-        default=[],
-        help=f"{library}; may be repeated",
-    )
+    add_choice(parser, library)
 
 
 def add_llvm(parser: argparse.ArgumentParser) -> None:

@@ -7,11 +7,11 @@ from devlibs.cli import options, placing
 from devlibs.packaging import DEFAULTS, FORMATS
 
 _LABELS = {
-    "name": "the start of each package's name",
-    "version": "the packages' version",
-    "maintainer": "as Name <address>",
-    "prefix": "where Debian packages install",
-    "libdir": "inside the prefix, for tarballs and Debian packages",
+    "name": "the start of each package's name (default: the set's)",
+    "version": "the packages' version (default: the set's, else that of devlibs)",
+    "maintainer": "as Name <address> (default: DEBFULLNAME and DEBEMAIL)",
+    "prefix": "where Debian packages install (default: /usr)",
+    "libdir": "inside the prefix, for tarballs and Debian packages (default: lib)",
 }
 
 
@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="where to write (default: packages)",
     )
     for name, meaning in _LABELS.items():
-        add(f"--{name}", default=DEFAULTS[name], help=f"{meaning} (default: {DEFAULTS[name]})")
+        add(f"--{name}", default=DEFAULTS[name], help=meaning)
 
 
 def run(arguments: argparse.Namespace) -> None:

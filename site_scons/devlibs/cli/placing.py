@@ -21,6 +21,7 @@ def add_build(parser: argparse.ArgumentParser) -> None:
         help="the build to read (default: DEVLIBS_PATH, else dist)",
     )
     options.add_targets(parser)
+    options.add_repeated(parser, "--library", "libraries", "only this library and what it needs")
 
 
 def trees(arguments: argparse.Namespace) -> "list[Tree]":
@@ -30,7 +31,7 @@ def trees(arguments: argparse.Namespace) -> "list[Tree]":
     if not arguments.dist and len(named) > 1:
         raise ConfigError("DEVLIBS_PATH names several folders; choose one build with --dist")
     build: Path = arguments.dist or options.absolute(named[0] if named else "dist")
-    return parts.trees(build, arguments.targets)
+    return parts.trees(build, arguments.targets, libraries=arguments.libraries)
 
 
 def _folder(text: str) -> Path:

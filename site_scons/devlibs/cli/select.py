@@ -5,13 +5,15 @@ import json
 
 from devlibs.cli import options
 from devlibs.errors import SelectionError
-from devlibs.multilib import Multilib
+from devlibs.store import search
+from devlibs.store.catalogue import Catalogue
 from devlibs.targets.controls import CODE_OBJECT_VERSIONS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_request(parser, required=True)
     options.add_dist(parser)
+    options.add_choice(parser)
     parser.add_argument(
         "--llvm-version",
         metavar="MAJOR",
@@ -31,6 +33,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=CODE_OBJECT_VERSIONS,
         help="with --flags: compile and link for this version",
     )
+    parser.add_argument(
+        "--keep-rocm",
+        action="store_true",
+        help="with --flags: add to the ROCm that clang finds, instead of replacing it",
+    )
     options.add_llvm(parser)
 
 
@@ -41,24 +48,32 @@ def major(version: str) -> int:
 def run(arguments: argparse.Namespace) -> None:
     if arguments.code_object_version and not arguments.flags:
         raise SelectionError("--code-object-version goes with --flags; a variant serves them all")
-    llvm_version = arguments.llvm_version
-    if arguments.llvm and not llvm_version:
-        from devlibs.llvm.toolchain import Toolchain
-
-        llvm_version = Toolchain(arguments.llvm).major
-    chosen = Multilib(arguments.dist).select(
-        arguments.mcpu, arguments.wave, arguments.mattr, llvm_version=llvm_version
-    )
-    if arguments.flags:
-        # Imported here to keep a plain `select` quick.
-        from devlibs.consumers import flags
+    if arguments.keep_rocm and not arguments.flags:
+        raise SelectionError("--keep-rocm goes with --flags")
+    toolchain, llvm_version = None, arguments.llvm_version
+    if arguments.llvm:
         from devlibs.llvm.toolchain import Toolchain
 
         toolchain = Toolchain(arguments.llvm)
-        print(flags.text(chosen, arguments.flags, arguments.code_object_version, toolchain))
-        return
-    if arguments.json:
+        llvm_version = llvm_version or toolchain.major
+    catalogue = Catalogue(search.roots(arguments.dist))
+    request = catalogue.request(arguments.mcpu, arguments.wave, arguments.mattr, toolchain)
+    chosen = catalogue.select(request, llvm_version, arguments.sets, arguments.libraries)
+    if arguments.flags:
+        # Imported here to keep a plain `select` quick.
+        from devlibs.consumers import flags
+        from devlibs.targets.features import features_of, parse_features
+
+        had = {f"+{name}" for name in features_of(request.processor)}
+        features = [
+            each for each in parse_features(arguments.mattr or "").others if each not in had
+        ]
+        wishes = flags.Wishes(
+            arguments.code_object_version, features, arguments.keep_rocm, toolchain
+        )
+        print(flags.text(chosen, arguments.flags, wishes))
+    elif arguments.json:
         print(json.dumps(chosen.as_json(), indent=1))
-        return
-    print(chosen.manifest.variant, *([f"({chosen.fallback})"] if chosen.fallback else []))
-    print(*chosen.archives, sep="\n")
+    else:
+        print(chosen.manifest.variant, *([f"({chosen.fallback})"] if chosen.fallback else []))
+        print(*chosen.archives, sep="\n")

@@ -7,7 +7,7 @@ from itertools import product
 from devlibs import selection
 from devlibs.errors import SelectionError
 from devlibs.store.manifest import Manifest
-from devlibs.targets import AMDGCN, PROCESSORS, Processor, Variant
+from devlibs.targets import PROCESSORS, Processor, Variant
 
 
 def _requests(processor: Processor) -> Iterator[Variant]:
@@ -36,7 +36,7 @@ def for_every_amd_request(manifests: Sequence[Manifest]) -> dict[Variant, Varian
         by_cpu.setdefault(variant.cpu, []).append(variant)
     known = PROCESSORS | {found.variant.cpu: found.variant.processor for found in manifests}
     answers = {}
-    for processor in (each for each in known.values() if each.triple == AMDGCN):
+    for processor in (each for each in known.values() if each.architecture.uses_rocm):
         near = by_cpu.get(processor.name, []) + by_cpu.get(processor.family, [])
         for request in _requests(processor):
             answers[request] = request  # Settles a tie, once it is built.

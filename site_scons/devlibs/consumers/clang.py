@@ -1,149 +1,191 @@
-"""The arguments that make clang use one variant. Commands and config files share them."""
+"""The arguments that make clang use a selection. Commands and config files share them."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from devlibs.consumers import layout
 from devlibs.errors import TargetError
-from devlibs.store.manifest import Library, Manifest
-from devlibs.targets import AMDGCN, Variant
-from devlibs.targets.controls import safe_options
+from devlibs.store.catalogue import Selection
+from devlibs.store.link_order import ChosenLibrary
+from devlibs.store.manifest import Manifest
+from devlibs.targets.llvm_versions import NEWEST_LLVM, llvm_version
 
-_CURRENT_VERSION = 6  # The code object version that clang now defaults to.
-
-
-def consumers_of(variant: Variant) -> tuple[str, ...]:
-    return ("hip",) * (variant.triple == AMDGCN) + ("opencl", "openmp", "lto")
-
-
-def cpu_option(variant: Variant) -> str:
-    return "-mcpu" if variant.triple == AMDGCN else "-march"
+# The features that clang's driver has options for, which alone reach just the device's compile.
+_MODES = {"cumode": "cumode", "tgsplit": "tgsplit", "precise-memory": "amdgpu-precise-memory-op"}
+# clang takes every --hip-device-lib as relative to some search path, even an absolute one.
+FROM_THE_TOP = "--hip-device-lib-path=/"
 
 
-def hip_bitcode(manifest: Manifest, request: Variant, version: int | None = None) -> list[str]:
-    """The files to name with --hip-device-lib, which turns clang's own choice off."""
-    names = [library.bitcode for library in layout.outside_opencl(manifest)]
-    if layout.is_rocm_style(manifest):
-        names += [layout.wave_file(request.wave), layout.isa_file(request.cpu)]
-    return names + layout.options_files(manifest, version)
-
-
-def version_arguments(manifest: Manifest, version: int | None) -> list[str]:
-    """Saying nothing lets the user's own flag clash with the libraries, wherever it stands."""
-    is_default = version == safe_options(manifest.llvm).code_object_version == _CURRENT_VERSION
-    return [f"-mcode-object-version={version}"] if version and not is_default else []
+def quietly(arguments: Iterable[str]) -> list[str]:
+    """The same arguments serve the compile and the link, and each ignores some."""
+    return ["--start-no-unused-arguments", *arguments, "--end-no-unused-arguments"]
 
 
 @dataclass(frozen=True)
 class Use:
-    """A variant as one compile uses it. The folders are spelled as clang is to see them."""
+    """A selection as one compile uses it. Its folders are spelled as clang is to see them."""
 
-    manifest: Manifest
-    request: Variant
-    directory: str
-    headers: str | None
+    chosen: Selection
+    headers: Sequence[str] = ()
     code_object_version: int | None = None
+    features: Sequence[str] = ()  # beyond the wave size and the pins
 
-    def arguments(self, consumer: str) -> list[str]:
-        if consumer not in consumers_of(self.request):
-            raise TargetError(
-                f"clang compiles no {consumer} for {self.request.cpu}; "
-                f"use one of {', '.join(consumers_of(self.request))}"
-            )
+    def arguments(self, consumer: str, rocm: Manifest | None) -> list[str]:
+        """For a compile with no other device libraries. clang picks from the folder `rocm`."""
         own = {"hip": self._hip, "opencl": self._opencl, "openmp": self._openmp, "lto": self._lto}
-        shared = ["-isystem", self.headers] if self.headers else []
-        if self.request.triple == AMDGCN:
-            # clang pastes an -include into a directive, where a quote in the path would end it.
-            shared += ["-idirafter", self.directory, "-include", layout.GUARD_HEADER]
+        # clang picks the file for its own code object version, if it links all that are used.
+        is_free = bool(rocm) and consumer in ("hip", "opencl") and not layout.further(self.chosen)
+        return quietly([*self.target(consumer), *own[consumer](rocm), *self.common(is_free)])
+
+    def additions(self, consumer: str) -> list[str]:
+        """For a compile that has ROCm's libraries already. They name no target."""
+        libraries = self.added(consumer)
+        if consumer == "hip":
+            own = [word for each in self.added_to_hip() for word in ("-Xarch_device", each)]
+        elif consumer == "opencl":
+            own = _linked_at_compile(layout.for_bitcode_link(libraries, self.version))
+        else:
+            own = self._offload_archives(libraries)
+        return [*own, *self.common()]
+
+    def added(self, consumer: str) -> list[ChosenLibrary]:
+        """clang links its own files first, so a library brings what it needs of them again.
+
+        ROCm's own set has nothing else to add, and then serves those that were added before it.
+        """
+        everything = self.chosen.libraries if consumer == "opencl" else self._outside_opencl
+        return layout.further(self.chosen) or everything
+
+    def added_to_hip(self) -> list[str]:
+        """-Xclang would reach the host's compile too, and --hip-device-lib turns ROCm's off."""
+        paths = layout.for_bitcode_link(self.added("hip"), self.version)
+        return [f"-Wp,-mlink-builtin-bitcode,{path}" for path in paths]
+
+    def target(self, consumer: str) -> list[str]:
+        request, architecture = self.chosen.request, self.chosen.request.architecture
+        if consumer not in architecture.consumers:
+            raise TargetError(
+                f"clang compiles no {consumer} for {request.cpu}; "
+                f"use one of {', '.join(architecture.consumers)}"
+            )
+        has_host = consumer in ("hip", "openmp")
+        if has_host:
+            words = ["-fopenmp"] * (consumer == "openmp") + [f"--offload-arch={request.target_id}"]
+        else:
+            words = [f"--target={request.triple}", f"{architecture.cpu_option}={request.target_id}"]
+        if architecture.isa_feature:
+            return words + [f"--cuda-feature={f}" for f in (*request.features, *self.features)]
+        modes = ["-mwavefrontsize64"] if request.wave != request.processor.waves[0] else []
+        for feature in self.features:
+            if option := _MODES.get(feature[1:]):
+                modes.append(f"-m{'no-' * (feature[0] == '-')}{option}")
+            elif has_host:
+                raise TargetError(
+                    f"clang has no option that gives {feature} to {consumer}'s device code alone; "
+                    "leave it out, or link with `devlibs link`"
+                )
+            else:
+                modes += ["-Xclang=-target-feature", f"-Xclang={feature}"]
+                modes += [f"-Wl,-mllvm,-mattr={feature}"] * (consumer == "lto")
         # Under OpenMP, clang drops a bare -mwavefrontsize64.
-        device = ["-Xarch_device"] if consumer == "openmp" and self.request.triple == AMDGCN else []
-        shared += [word for mode in self._modes() for word in (*device, mode)]
-        # The same arguments serve the compile and the link, and each ignores some.
-        quiet = ["--start-no-unused-arguments", *own[consumer](), *shared]
-        return [*quiet, "--end-no-unused-arguments"]
+        device = ["-Xarch_device"] * (consumer == "openmp")
+        return words + [word for mode in modes for word in (*device, mode)]
+
+    def common(self, is_free: bool = False) -> list[str]:
+        words = [word for folder in self.headers for word in ("-isystem", folder)]
+        if guards := layout.in_each_set(self.chosen, layout.GUARD_HEADER):
+            # clang pastes an -include into a directive, where a quote in the path would end it.
+            words += [word for guard in guards for word in ("-idirafter", str(guard.parent))]
+            words += ["-include", layout.GUARD_HEADER]
+        return words + self.version_arguments(is_free)
+
+    @property
+    def version(self) -> int | None:
+        """The code object version to link the libraries for, where clang does not choose it."""
+        default = max(map(layout.built_in_version, self.chosen.manifests))
+        return self._fixed_version or self.chosen.request.processor.code_object_version(default)
+
+    def version_arguments(self, is_free: bool = False) -> list[str]:
+        """Saying nothing lets the user's own flag clash with the libraries, wherever it stands."""
+        version = self._fixed_version if is_free else self.version
+        readers = (max(manifest.llvm for manifest in self.chosen.manifests), NEWEST_LLVM)
+        is_default = all(version == llvm_version(each).code_object_version for each in readers)
+        return [f"-mcode-object-version={version}"] if version and not is_default else []
+
+    def hip_files(self) -> tuple[list[Path], list[Path]]:
+        """The bitcode to name with --hip-device-lib, and the headers that stand in for clang's own
+        choice of files, which that turns off."""
+        chosen, request = self.chosen, self.chosen.request
+        having = [
+            each.manifest for each in chosen.libraries if each.library.name == layout.SANITIZER
+        ]
+        sanitizer = [m.directory for m in having[:1] if layout.SANITIZER_BITCODE in m.files]
+        bitcode = [folder / layout.SANITIZER_BITCODE for folder in sanitizer]
+        bitcode += layout.for_bitcode_link(self._outside_opencl, self.version)
+        if rocm := layout.rocm_folder(chosen):
+            names = layout.wave_file(request.wave), layout.isa_file(request.cpu)
+            bitcode += [rocm.directory / name for name in names]
+        headers = layout.in_each_set(chosen, layout.MATH_HEADER)[:1]
+        return bitcode, headers + [folder / layout.SANITIZER_HEADER for folder in sanitizer]
 
     def link_options(self) -> list[str]:
         """What an LTO link needs besides the archives."""
-        return [*self._lto_link([]), *self._modes()]
-
-    def _modes(self) -> list[str]:
-        if self.request.triple != AMDGCN:
-            return [f"--cuda-feature={feature}" for feature in self.request.features]
-        return [] if self.request.wave == self.request.processor.waves[0] else ["-mwavefrontsize64"]
-
-    def _hip(self) -> list[str]:
-        target = f"--offload-arch={self.request.target_id}"
-        if layout.is_only_rocm(self.manifest):
-            return [target, *self._rocm_folder()]
-        names = hip_bitcode(self.manifest, self.request, self._version)
-        return [
-            target,
-            f"--hip-device-lib-path={self.directory}",
-            *(f"--hip-device-lib={name}" for name in names),
-            *self._version_arguments(),
-        ]
-
-    def _opencl(self) -> list[str]:
-        names = [library.bitcode for library in self.manifest.libraries]
-        names += layout.options_files(self.manifest, self._version)
-        own = [*self._linked_at_compile(names), *self._version_arguments()]
-        if not layout.is_rocm_style(self.manifest):
-            return [*self._direct_target(), "-nogpulib", *own]
-        # clang links ROCm's files first, so a further library brings what it needs of them again.
-        further = [] if layout.is_only_rocm(self.manifest) else own
-        return [*self._direct_target(), *self._rocm_folder(), *further]
-
-    def _openmp(self) -> list[str]:
-        """clang links only ocml at the compile. The device link takes the rest from archives."""
-        is_rocm = layout.is_rocm_style(self.manifest)
-        linker = f"-Xoffload-linker-{self.request.triple}"
-        return [
-            "-fopenmp",
-            f"--offload-arch={self.request.target_id}",
-            *(self._rocm_folder() if is_rocm else []),
-            *self._version_arguments(),
-            *self._archives(linker, layout.outside_opencl(self.manifest)),
-        ]
-
-    def _lto(self) -> list[str]:
-        # With the guard in it, the kernel's object clashes with every other variant's archives.
-        guard = self._linked_at_compile([layout.GUARD_BITCODE])
-        return [*self._lto_link(self.manifest.libraries), *guard, *self._version_arguments()]
-
-    def _lto_link(self, libraries: list[Library]) -> list[str]:
-        link = [*self._direct_target(), "-flto", "-nogpulib"]
-        if self.manifest.llvm == 19 and self.request.triple == AMDGCN:
-            # That back end crashes on an unused function, which a link at -O0 does not remove.
-            link.append("-Wl,--lto-newpm-passes=lto<O2>")
-        return link + self._archives("-Xlinker", libraries)
-
-    def _path(self, name: str) -> str:
-        return f"{self.directory}/{name}"
-
-    def _direct_target(self) -> list[str]:
-        request = self.request
-        return [f"--target={request.triple}", f"{cpu_option(request)}={request.target_id}"]
-
-    def _rocm_folder(self) -> list[str]:
-        chosen = self.code_object_version or layout.pinned_version(self.manifest)
-        version = [f"-mcode-object-version={chosen}"] if chosen else []
-        return [f"--rocm-device-lib-path={self.directory}", *version]
+        options = ["-flto", "-nogpulib"]
+        is_fragile = (llvm_version(each.llvm).lto_must_optimise for each in self.chosen.manifests)
+        if self.chosen.request.architecture.uses_rocm and any(is_fragile):
+            options.append("-Wl,--lto-newpm-passes=lto<O2>")
+        return options
 
     @property
-    def _version(self) -> int | None:
-        """The code object version to link the libraries for, where clang does not choose it."""
-        if self.request.triple != AMDGCN:
+    def _fixed_version(self) -> int | None:
+        if not self.chosen.request.architecture.code_object_versions:
             return None
-        needed = _CURRENT_VERSION if self.request.processor.is_family else None
-        chosen = self.code_object_version or layout.pinned_version(self.manifest)
-        return chosen or needed or layout.built_in_version(self.manifest)
+        pinned = filter(None, map(layout.pinned_version, self.chosen.manifests))
+        return self.code_object_version or next(pinned, None)
 
-    def _version_arguments(self) -> list[str]:
-        return version_arguments(self.manifest, self._version)
+    @property
+    def _outside_opencl(self) -> list[ChosenLibrary]:
+        return layout.outside_opencl(self.chosen)
 
-    def _linked_at_compile(self, names: list[str]) -> list[str]:
-        pairs = (("-mlink-builtin-bitcode", self._path(name)) for name in names)
-        return [f"-Xclang={word}" for pair in pairs for word in pair]
+    def _hip(self, rocm: Manifest | None) -> list[str]:
+        if rocm and not layout.further(self.chosen):
+            return [_rocm_path(rocm)]
+        bitcode, headers = self.hip_files()
+        included = (word for header in headers for word in ("-include", header.name))
+        return [FROM_THE_TOP, *(f"--hip-device-lib={path}" for path in bitcode), *included]
 
-    def _archives(self, option: str, libraries: list[Library]) -> list[str]:
-        names = layout.for_archive_link(self.manifest, libraries, self._version)
-        return [word for name in names for word in (option, self._path(name))]
+    def _opencl(self, rocm: Manifest | None) -> list[str]:
+        libraries = layout.further(self.chosen) if rocm else self.chosen.libraries
+        own = _linked_at_compile(layout.for_bitcode_link(libraries, self.version))
+        return [_rocm_path(rocm) if rocm else "-nogpulib", *own]
+
+    def _openmp(self, rocm: Manifest | None) -> list[str]:
+        """clang links only ocml at the compile. The device link takes the rest from archives."""
+        # For the host too, -nogpulib would leave out OpenMP's device runtime.
+        own = [_rocm_path(rocm)] if rocm else ["-Xarch_device", "-nogpulib"]
+        return own + self._offload_archives(self._outside_opencl)
+
+    def _lto(self, rocm: Manifest | None) -> list[str]:
+        # With the guard in it, the kernel's object clashes with every other variant's archives.
+        guards = _linked_at_compile(layout.in_each_set(self.chosen, layout.GUARD_BITCODE))
+        return [*self.link_options(), *self._archives("-Xlinker", self.chosen.libraries), *guards]
+
+    def _offload_archives(self, libraries: Sequence[ChosenLibrary]) -> list[str]:
+        return self._archives(f"-Xoffload-linker-{self.chosen.request.triple}", libraries)
+
+    def _archives(self, option: str, libraries: Sequence[ChosenLibrary]) -> list[str]:
+        guards = layout.in_each_set(self.chosen, layout.LINK_GUARD)
+        words = [*map(str, guards), *map(str, layout.for_archive_link(libraries, self.version))]
+        if self.features and self.chosen.request.architecture.uses_rocm:
+            # A function's own features replace the link's, so only inlining gives it the kernel's.
+            words.append("--plugin-opt=-amdgpu-function-calls=false")
+        return [each for word in words for each in (option, word)]
+
+
+def _rocm_path(rocm: Manifest) -> str:
+    return f"--rocm-device-lib-path={rocm.directory}"
+
+
+def _linked_at_compile(paths: Iterable[Path]) -> list[str]:
+    return [f"-Xclang={word}" for path in paths for word in ("-mlink-builtin-bitcode", path)]

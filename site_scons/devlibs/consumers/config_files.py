@@ -2,58 +2,69 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 
 from devlibs.consumers import answers, clang, layout
-from devlibs.store.manifest import Manifest
-from devlibs.targets import AMDGCN, Variant
+from devlibs.store.catalogue import Selection
+from devlibs.store.manifest import Manifest, slug
+from devlibs.targets import Variant
+from devlibs.targets.architectures import AMDGPU
 
 _HERE = "<CFGDIR>"  # clang fills it in after splitting, so it may hold any character.
 
 
 def for_variant(manifest: Manifest) -> dict[str, bytes]:
-    use = clang.Use(manifest, manifest.variant, _HERE, f"{_HERE}/{layout.HEADERS_FROM_VARIANT}")
-    return {
-        f"{consumer}.cfg": _lines(
-            [f"# {consumer} for {manifest.variant}", *use.arguments(consumer)]
-        )
-        for consumer in clang.consumers_of(manifest.variant)
-    }
+    chosen = Selection(manifest._replace(directory=Path(_HERE)), manifest.variant)
+    use = clang.Use(chosen, [f"{_HERE}/{layout.headers_from_variant(manifest)}"])
+    files = {}
+    for consumer in manifest.variant.architecture.consumers:
+        arguments = use.arguments(consumer, layout.rocm_folder(chosen))
+        files[f"{consumer}.cfg"] = _lines([f"# {consumer} for {manifest.variant}", *arguments])
+        if consumer != "lto" and manifest.variant.architecture.uses_rocm:
+            arguments = clang.quietly(use.additions(consumer))
+            files[f"{consumer}-add.cfg"] = _lines([f"# Adds to {consumer}'s libraries", *arguments])
+    return files
 
 
 def for_root(manifests: Sequence[Manifest]) -> dict[str, bytes]:
-    amd = {found.variant: found for found in manifests if found.variant.triple == AMDGCN}
-    if not amd:
+    if not (amd := {m.variant: m for m in manifests if m.variant.architecture.uses_rocm}):
         return {}
     table = answers.for_every_amd_request(manifests)
     default = {asked: v for asked, v in table.items() if asked.wave == asked.processor.waves[0]}
     wave64 = {asked: v for asked, v in table.items() if asked.wave == 64}
-    return {
-        "hip.cfg": _lines(
-            ["# HIP for any processors, in their default wave sizes", *_hip(default, amd)]
-        ),
-        "hip-wave64.cfg": _lines(
-            ["# HIP for any processors, in wave64", "-mwavefrontsize64", *_hip(wave64, amd)]
-        ),
-        "multilib.yaml": _lines(_multilib(table)),
-    }
+    files = {"multilib.yaml": _lines(_multilib(table))}
+    for stem, sizes, flags, answered in (
+        ("hip", "their default wave sizes", [], default),
+        ("hip-wave64", "wave64", ["-mwavefrontsize64"], wave64),
+    ):
+        for suffix in ("", "-add"):
+            words = clang.quietly([*flags, *_hip(answered, amd, is_added=bool(suffix))])
+            files[f"{stem}{suffix}.cfg"] = _lines([f"# HIP for any processors, in {sizes}", *words])
+    return files
 
 
 def _lines(lines: Iterable[str]) -> bytes:
     return "".join(f"{line}\n" for line in lines).encode()
 
 
-def _hip(table: Mapping[Variant, Variant], built: Mapping[Variant, Manifest]) -> Iterator[str]:
+def _hip(
+    table: Mapping[Variant, Variant], built: Mapping[Variant, Manifest], is_added: bool
+) -> Iterator[str]:
     typical = next(iter(built.values()))
+    version = layout.built_in_version(typical)
     yield f"-isystem {_HERE}/include"
-    yield f"-idirafter {_HERE}/{AMDGCN}"
-    yield f"--hip-device-lib-path={_HERE}/{AMDGCN}"
-    yield from clang.version_arguments(typical, layout.built_in_version(typical))
+    yield f"-idirafter {_HERE}"
+    yield from [] if is_added else [clang.FROM_THE_TOP]
+    yield from clang.Use(Selection(typical, typical.variant), (), version).version_arguments()
     for request, variant in table.items():
-        folder = variant.folder.removeprefix(f"{AMDGCN}/")
-        only = f"-Xarch_{request.target_id}"
-        yield f"{only} -include{folder}/{layout.GUARD_HEADER}"
-        for name in clang.hip_bitcode(built.get(variant, typical), request):
-            yield f"{only} --hip-device-lib={folder}/{name}"
+        manifest = built.get(variant, typical)._replace(directory=Path(_HERE, variant.folder))
+        use = clang.Use(Selection(manifest, request), (), version)
+        bitcode, headers = ([], []) if is_added else use.hip_files()
+        names = [layout.GUARD_HEADER, *(header.name for header in headers)]
+        words = [f"-include{variant.folder}/{name}" for name in names]
+        words += [f"-I{manifest.directory}/include"] * manifest.has_own_headers
+        words += use.added_to_hip() if is_added else [f"--hip-device-lib={p}" for p in bitcode]
+        yield from (f"-Xarch_{request.target_id} {word}" for word in words)
 
 
 def _multilib(table: Mapping[Variant, Variant]) -> Iterator[str]:
@@ -61,8 +72,8 @@ def _multilib(table: Mapping[Variant, Variant]) -> Iterator[str]:
     yield "MultilibVersion: 1.0"
     yield "Variants:"
     for request, variant in table.items():
-        flags = [f"--target={AMDGCN}", f"-fmultilib-flag={layout.slug(request)}"]
+        flags = [f"--target={AMDGPU.triple}", f"-fmultilib-flag={slug(request)}"]
         yield f"- {json.dumps({'Dir': variant.folder, 'Flags': flags})}"
     # Without the declaration clang would pass over a misspelt name in silence.
     yield "Flags:\n- Name: devlibs\n  Default: no-devlibs\n  Values:\n  - Name: no-devlibs"
-    yield from (f"  - Name: {layout.slug(request)}" for request in table)
+    yield from (f"  - Name: {slug(request)}" for request in table)

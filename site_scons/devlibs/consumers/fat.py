@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from itertools import combinations
 from pathlib import Path
 
-from devlibs.consumers import answers, layout, retarget
+from devlibs.consumers import answers, layout
 from devlibs.errors import SelectionError
 from devlibs.llvm import archive, commands
 from devlibs.llvm.toolchain import Toolchain
 from devlibs.store.catalogue import Catalogue, Selection
-from devlibs.store.manifest import Library, Manifest, refuse_unknown_libraries
-from devlibs.targets import AMDGCN, Variant
+from devlibs.targets import Variant
+from devlibs.targets.llvm_versions import llvm_version
 
 # LLVM's offloading binary: a header, one entry, pairs of strings, and the image.
 _HEADER = struct.Struct("<4sIQQQ")
@@ -23,14 +23,26 @@ _ENTRY = struct.Struct("<HHIQQQQ")
 _MAGIC, _FORMAT, _BITCODE, _ANY_LANGUAGE, _ALIGNMENT = b"\x10\xff\x10\xad", 1, 2, 0, 8
 
 
-def choose(catalogue: Catalogue, targets: Sequence[str], wave: str | None) -> list[Selection]:
+def variant_for(chosen: Selection) -> Variant:
+    """What a member is labelled as: the processor that was asked for, and the variants' pins."""
+    pins = {pin for manifest in chosen.manifests for pin in manifest.variant.pins}
+    return chosen.request._replace(pins=tuple(sorted(pins)))
+
+
+def choose(
+    catalogue: Catalogue,
+    targets: Sequence[str],
+    wave: str | None,
+    sets: Sequence[str],
+    libraries: Sequence[str],
+) -> list[Selection]:
     """Each target in one wave size, so that a program can link both archives."""
     if targets:
         requests = [catalogue.request(target, wave, None) for target in targets]
     else:
         requests = [
             request
-            for found in catalogue.narrowed([], wave)
+            for found in catalogue.narrowed([], wave, sets)
             for request in answers.requests_served(found.variant)
             if not request.pins and not request.processor.is_family
             if wave or request.wave == request.processor.waves[0]
@@ -40,7 +52,8 @@ def choose(catalogue: Catalogue, targets: Sequence[str], wave: str | None) -> li
             "every variant is pinned or is not in its processor's default wave size; "
             "say what to take with --target and --wave"
         )
-    chosen = {retarget.variant_for(each): each for each in map(catalogue.select, requests)}
+    selections = (catalogue.select(each, None, sets, libraries) for each in dict.fromkeys(requests))
+    chosen = {variant_for(each): each for each in selections}
     for one, other in combinations(chosen, 2):
         if one.cpu == other.cpu and all(dict(one.pins).get(n, on) == on for n, on in other.pins):
             raise SelectionError(
@@ -50,19 +63,21 @@ def choose(catalogue: Catalogue, targets: Sequence[str], wave: str | None) -> li
     return [chosen[variant] for variant in sorted(chosen, key=lambda variant: variant.order)]
 
 
-def images(chosen: Selection, libraries: Sequence[str], version: int | None) -> bytes:
+def images(chosen: Selection, is_narrowed: bool, version: int | None) -> bytes:
     """One processor's part. Its guard always loads, and stops a link that gets two parts."""
-    manifest, variant = chosen.manifest, retarget.variant_for(chosen)
-    version = version if variant.triple == AMDGCN else None
+    version = version if chosen.request.architecture.code_object_versions else None
     if version:
-        layout.refuse_other_version(manifest, variant, version)
-    wanted = _with_needs(manifest, libraries)
-    if manifest.llvm < 20:  # That wrapper reads the symbols itself, and only from bitcode.
-        names = [each.bitcode for each in wanted] + layout.options_files(manifest, version)
-    else:
-        names = layout.for_archive_link(manifest, wanted, version)
-    parts = (retarget.read(chosen, name) for name in (layout.GUARD_BITCODE, *names))
-    return b"".join(_wrapped(part, variant) for part in parts)
+        layout.refuse_other_version(chosen, version)
+    wanted = chosen.libraries if is_narrowed else layout.outside_opencl(chosen)
+    having = {manifest.directory: manifest for manifest in chosen.manifests}
+    takes_archives = all(
+        llvm_version(m.llvm).offload_images_may_be_archives for m in having.values()
+    )
+    paths = layout.in_each_set(chosen, layout.GUARD_BITCODE)
+    paths += (layout.for_archive_link if takes_archives else layout.for_bitcode_link)(
+        wanted, version
+    )
+    return b"".join(_wrapped(having[p.parent].checked(p.name), variant_for(chosen)) for p in paths)
 
 
 def archive_of(content: bytes, toolchain: Toolchain, host: str | None) -> bytes:
@@ -74,14 +89,6 @@ def archive_of(content: bytes, toolchain: Toolchain, host: str | None) -> bytes:
         commands.output_of([*command, "-o", "devlibs.o"], cwd=Path(scratch))
         member = (Path(scratch) / "devlibs.o").read_bytes()
     return archive.write([archive.NewMember("devlibs.o", member, ())])
-
-
-def _with_needs(manifest: Manifest, names: Sequence[str]) -> list[Library]:
-    wanted = set(names) or {library.name for library in layout.outside_opencl(manifest)}
-    refuse_unknown_libraries(wanted, [manifest])
-    for library in manifest.libraries:  # In link order, so each comes before what it needs.
-        wanted.update(library.needs if library.name in wanted else ())
-    return [library for library in manifest.libraries if library.name in wanted]
 
 
 def _wrapped(content: bytes, variant: Variant) -> bytes:

@@ -1,33 +1,59 @@
 """What the files for consumers are called, and which of them a variant has."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
 from devlibs.errors import TargetError
-from devlibs.store.manifest import OPTIONS_BITCODE, Library, Manifest
-from devlibs.targets import AMDGCN, Variant
-from devlibs.targets.controls import safe_options
+from devlibs.store.catalogue import Selection
+from devlibs.store.link_order import ChosenLibrary
+from devlibs.store.manifest import OPTIONS_BITCODE, ROCM_LIBRARIES, Manifest
+from devlibs.targets.llvm_versions import llvm_version
 
 GUARD_BITCODE = "devlibs_guard.bc"
 GUARD_HEADER = "devlibs_guard.h"
-HEADERS_FROM_VARIANT = "../../../include"
-# The libraries that clang's driver knows by name.
-_ROCM_LIBRARIES = ("asanrtl", "hip", "opencl", "ocml", "ockl")
-_ISA_PREFIX = "oclc_isa_version_"
+LINK_GUARD = "devlibs_link.bc"
+MATH_HEADER = "devlibs_math_flags.h"
+SANITIZER, SANITIZER_BITCODE, SANITIZER_HEADER = "asanrtl", "devlibs_asan.bc", "devlibs_asan.h"
 
 
 def is_rocm_style(manifest: Manifest) -> bool:
-    names = {library.name for library in manifest.libraries}
-    return manifest.variant.triple == AMDGCN and names >= {"ocml", "ockl"}
+    """Whether the folder can stand for ROCm's: clang's own choice of its files lacks nothing."""
+    named = {each.name: each for each in manifest.libraries if each.name in ROCM_LIBRARIES}
+    is_closed = all(named.keys() >= set(each.needs) for each in named.values())
+    return (
+        manifest.variant.architecture.uses_rocm and is_closed and named.keys() >= {"ocml", "ockl"}
+    )
 
 
-def is_only_rocm(manifest: Manifest) -> bool:
-    """Whether clang finds all of the libraries by itself."""
-    known = (library.name in _ROCM_LIBRARIES for library in manifest.libraries)
-    return is_rocm_style(manifest) and all(known)
+def rocm_folder(chosen: Selection) -> Manifest | None:
+    """The variant that supplies all the chosen libraries which clang knows by name, if one does."""
+    named = [each for each in chosen.libraries if each.library.name in ROCM_LIBRARIES]
+    if len({each.manifest.directory for each in named}) != 1:
+        return None
+    return named[0].manifest if is_rocm_style(named[0].manifest) else None
 
 
-def outside_opencl(manifest: Manifest) -> list[Library]:
+def further(chosen: Selection) -> list[ChosenLibrary]:
+    """The libraries that ROCm lacks, and whatever they need, in link order."""
+    wanted = {each.library.name for each in chosen.libraries} - ROCM_LIBRARIES
+    for each in chosen.libraries:  # Each comes before what it needs.
+        if each.library.name in wanted:
+            wanted.update(need.rpartition("/")[2] for need in each.library.needs)
+    return [each for each in chosen.libraries if each.library.name in wanted]
+
+
+def outside_opencl(chosen: Selection) -> list[ChosenLibrary]:
     """The libraries for any other language. OpenCL's names would capture C++ overloads."""
-    special = ("asanrtl", "opencl") if is_rocm_style(manifest) else ()
-    return [library for library in manifest.libraries if library.name not in special]
+    needed = further(chosen)
+    return [
+        each
+        for each in chosen.libraries
+        if each in needed or each.library.name not in (SANITIZER, "opencl")
+    ]
+
+
+def headers_from_variant(manifest: Manifest) -> str:
+    return "include" if manifest.has_own_headers else "../../../include"
 
 
 def switch_file(stem: str, on: bool) -> str:
@@ -39,20 +65,16 @@ def wave_file(wave: int) -> str:
 
 
 def isa_file(cpu: str) -> str:
-    return f"{_ISA_PREFIX}{cpu.removeprefix('gfx')}.bc"
-
-
-def is_isa_file(name: str) -> bool:
-    return name.startswith(_ISA_PREFIX)
+    return f"oclc_isa_version_{cpu.removeprefix('gfx')}.bc"
 
 
 def pinned_version(manifest: Manifest) -> int | None:
     return manifest.pinned.get("code_object_version")
 
 
-def built_in_version(manifest: Manifest) -> int | None:
+def built_in_version(manifest: Manifest) -> int:
     """The code object version in the archives and in devlibs_options.bc."""
-    return pinned_version(manifest) or safe_options(manifest.llvm).code_object_version
+    return pinned_version(manifest) or llvm_version(manifest.llvm).code_object_version
 
 
 def options_files(manifest: Manifest, version: int | None) -> list[str]:
@@ -63,27 +85,31 @@ def options_files(manifest: Manifest, version: int | None) -> list[str]:
     return [OPTIONS_BITCODE if is_built_in else f"devlibs_options_v{version}.bc"]
 
 
-def for_archive_link(
-    manifest: Manifest, libraries: list[Library], version: int | None
-) -> list[str]:
+def _options(libraries: Sequence[ChosenLibrary], version: int | None) -> list[Path]:
+    """A set's pins are in its options file too, and should not reach the other sets."""
+    manifests = sorted((each.manifest for each in libraries), key=lambda m: len(m.pinned))
+    return [m.directory / name for m in manifests for name in options_files(m, version)][:1]
+
+
+def for_bitcode_link(libraries: Sequence[ChosenLibrary], version: int | None) -> list[Path]:
+    return [*(each.bitcode for each in libraries), *_options(libraries, version)]
+
+
+def for_archive_link(libraries: Sequence[ChosenLibrary], version: int | None) -> list[Path]:
     """An options file outranks the archives' own defaults, which are then never loaded."""
-    options = set(options_files(manifest, version)) - {OPTIONS_BITCODE}
-    return [*options, *(library.archive for library in libraries)]
+    options = [path for path in _options(libraries, version) if path.name != OPTIONS_BITCODE]
+    return [*options, *(each.archive for each in libraries)]
 
 
-def refuse_other_version(manifest: Manifest, variant: Variant, version: int) -> None:
-    if pinned_version(manifest) not in (None, version):
-        raise TargetError(
-            f"{manifest.variant} is built for code object version {pinned_version(manifest)} "
-            f"only, and this needs {version}; change code_object_version in variants.yaml"
-        )
-    if variant.processor.is_family and version != 6:
-        raise TargetError(
-            f"a family such as {variant.cpu} needs code object version 6, and this needs "
-            f"{version}; ask for one of its processors"
-        )
+def in_each_set(chosen: Selection, name: str) -> list[Path]:
+    return [manifest.directory / name for manifest in chosen.manifests if name in manifest.files]
 
 
-def slug(variant: Variant) -> str:
-    """A variant's name where a space or a colon will not do: gfx90a-xnack+-wave64."""
-    return variant.folder.partition("/")[2].replace("/", "-")
+def refuse_other_version(chosen: Selection, version: int) -> None:
+    chosen.request.processor.check_code_object_version(version)
+    for manifest in chosen.manifests:
+        if pinned_version(manifest) not in (None, version):
+            raise TargetError(
+                f"{manifest.variant} is built for code object version {pinned_version(manifest)} "
+                f"only, and this needs {version}; change code_object_version in variants.yaml"
+            )

@@ -4,57 +4,34 @@ For an AMD processor, Triton links a file when its key is part of the name of a 
 kernel calls. It overwrites the keys `ocml` and `ockl` with its own files, and links those last.
 """
 
-from collections.abc import Iterator
-
-from devlibs.consumers import copies, layout, retarget
+from devlibs.consumers import layout, merged
 from devlibs.errors import TargetError, about
-from devlibs.llvm import workers
-from devlibs.llvm.engine import Part
 from devlibs.llvm.toolchain import Toolchain
 from devlibs.store.catalogue import Selection
-from devlibs.targets import AMDGCN
 
 _CODE_OBJECT_VERSION = 5
-_MERGED = "libraries.bc"
 
 
-def extern_libs(chosen: Selection, toolchain: Toolchain | None = None) -> dict[str, str]:
-    request, manifest = chosen.request, chosen.manifest
+def extern_libs(
+    chosen: Selection, toolchain: Toolchain | None = None, keep_rocm: bool = False
+) -> dict[str, str]:
+    """With `keep_rocm`, kernels get ocml and ockl from Triton."""
+    request = chosen.request
     if request.wave != (wave := request.processor.waves[0]):
         raise TargetError(f"Triton compiles for {request.cpu} in wave{wave} only; ask for that")
-    if manifest.variant.pins:
+    for variant in (manifest.variant for manifest in chosen.manifests if manifest.variant.pins):
         raise TargetError(
-            f"Triton pins no feature, so {manifest.variant} cannot serve it; ask for {request.cpu}"
+            f"Triton pins no feature, so {variant} cannot serve it; ask for {request.cpu}"
         )
-    if request.triple == AMDGCN:
+    version = _CODE_OBJECT_VERSION if request.architecture.code_object_versions else None
+    if version:
         with about("Triton"):
-            layout.refuse_other_version(manifest, request, _CODE_OBJECT_VERSION)
-    if layout.is_only_rocm(manifest):
-        folder = retarget.on_disk(chosen).directory
-        return {f"__{name}": str(folder / f"{name}.bc") for name in ("ocml", "ockl")}
+            layout.refuse_other_version(chosen, version)
+    libraries = layout.further(chosen) if keep_rocm else layout.outside_opencl(chosen)
+    if not libraries:
+        return {}
+    if layout.rocm_folder(chosen) and not layout.further(chosen):
+        named = (each for each in libraries if each.library.name in ("ocml", "ockl"))
+        return {f"__{each.library.name}": str(each.bitcode) for each in named}
     # Only the empty key is part of every name, so the libraries have to be one file.
-    label = f"triton-{layout.slug(retarget.variant_for(chosen))}"
-    folder = copies.kept(manifest, label, lambda: _merged(chosen, toolchain or Toolchain()))
-    return {"": str(folder / _MERGED)}
-
-
-def _merged(chosen: Selection, toolchain: Toolchain) -> Iterator[tuple[str, bytes]]:
-    manifest = chosen.manifest
-    contents = manifest.contents()
-    parts = [
-        Part(retarget.read(chosen, library.bitcode), list(contents[library.name].exports))
-        for library in layout.outside_opencl(manifest)
-    ]
-    version = _CODE_OBJECT_VERSION if manifest.variant.triple == AMDGCN else None
-    options = [retarget.read(chosen, name) for name in layout.options_files(manifest, version)]
-    guard = retarget.read(chosen, layout.GUARD_BITCODE)
-    with about(manifest.directory):
-        merged = workers.run(_merge, guard, parts, options, toolchain)
-    yield _MERGED, merged
-
-
-def _merge(guard: bytes, parts: list[Part], options: list[bytes], toolchain: Toolchain) -> bytes:
-    code = toolchain.load_input(guard)
-    code.merge(parts)
-    code.link([Part(option, ()) for option in options])
-    return code.bitcode()
+    return {"": str(merged.file(chosen, libraries, version, toolchain or Toolchain()))}

@@ -1,13 +1,5 @@
 """Installing a build, and making packages of it."""
 
-from devlibs.version import __version__
-
 FORMATS = ("tar", "deb", "wheel")
-# What `package` assumes unless it is told otherwise.
-DEFAULTS = {
-    "name": "devlibs-data",
-    "version": __version__,
-    "maintainer": "unspecified",
-    "prefix": "/usr",
-    "libdir": "lib",
-}
+# What `package` assumes unless it is told otherwise. What is empty comes from the set.
+DEFAULTS = {"name": "", "version": "", "maintainer": "", "prefix": "/usr", "libdir": "lib"}

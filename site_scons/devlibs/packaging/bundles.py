@@ -1,12 +1,17 @@
 """What goes into each package, in any format."""
 
+import os
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from devlibs.errors import ConfigError, some
 from devlibs.packaging import parts
-from devlibs.packaging.parts import File, Part, Tree
+from devlibs.packaging.parts import Tree
+from devlibs.store.ledger import Part
+from devlibs.store.manifest import BUNDLED_SET, Manifest
+from devlibs.store.storage import File
+from devlibs.version import __version__
 
 
 class Label(NamedTuple):
@@ -18,7 +23,17 @@ class Label(NamedTuple):
     prefix: str
     libdir: str
 
-    def checked(self) -> "Label":
+    def completed(self, manifest: Manifest) -> "Label":
+        name = "devlibs-data" if manifest.set == BUNDLED_SET else manifest.set.replace("_", "-")
+        person = os.environ.get("DEBFULLNAME") or "Unspecified"
+        address = os.environ.get("DEBEMAIL") or "unspecified@devlibs.invalid"
+        return self._replace(
+            name=self.name or name,
+            version=self.version or manifest.version or __version__,
+            maintainer=self.maintainer or (address if "<" in address else f"{person} <{address}>"),
+        )._checked()
+
+    def _checked(self) -> "Label":
         """These end up in file names and control files, so each has a narrow form."""
         step = r"(?!\.\.?(/|$))[\w.+-]+"
         forms = {
@@ -40,10 +55,11 @@ class Bundle(NamedTuple):
     tree: Tree
     share: str | None  # "common", a family, or None for the whole
     parts: list[Part]
+    manifests: list[Manifest]
 
     @property
     def whole_name(self) -> str:
-        return f"{self.label.name}-llvm{self.tree.llvm}"
+        return f"{self.label.name}-llvm{self.tree.typical.llvm}"
 
     @property
     def common_name(self) -> str:
@@ -60,12 +76,12 @@ class Bundle(NamedTuple):
     @property
     def summary(self) -> str:
         what = f"for {self.share}" if self.is_family else "(common files)" if self.share else ""
-        return f"GPU device libraries in LLVM {self.tree.llvm} bitcode {what}".strip()
+        return f"GPU device libraries in LLVM {self.tree.typical.llvm} bitcode {what}".strip()
 
     @property
     def description(self) -> list[str]:
         """Sentences."""
-        targets = {part.manifest.variant.target_id: None for part in self.parts if part.manifest}
+        targets = {manifest.variant.target_id: None for manifest in self.manifests}
         return [
             f"The libraries {some(self.tree.libraries, 100)}, built by devlibs for each processor "
             "and wave size.",
@@ -83,12 +99,12 @@ class Bundle(NamedTuple):
 
 
 def bundles(tree: Tree, label: Label, split: bool) -> Iterator[Bundle]:
-    common = [tree.headers, tree.licenses, parts.settings(tree.manifests)]
-    if not split:
-        yield Bundle(label, tree, None, [*common, *tree.variants])
-        return
-    families: dict[str, list[Part]] = {}
-    for part, manifest in zip(tree.variants, tree.manifests, strict=True):
-        families.setdefault(parts.family_of(manifest.variant), []).append(part)
-    for share, members in ({"common": common} | families).items():
-        yield Bundle(label, tree, share, members)
+    label = label.completed(tree.typical)
+    common = [tree.headers, tree.licenses, parts.settings(tree.manifests, tree.root)]
+    shares: dict[str | None, Bundle] = {}
+    for manifest, part in [*((None, part) for part in common), *tree.variants]:
+        share = (parts.family_of(manifest.variant) if manifest else "common") if split else None
+        bundle = shares.setdefault(share, Bundle(label, tree, share, [], []))
+        bundle.parts.append(part)
+        bundle.manifests.extend([manifest] if manifest else [])
+    return iter(shares.values())

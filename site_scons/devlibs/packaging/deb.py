@@ -1,55 +1,61 @@
-"""Debian packages, packed by dpkg-deb."""
+"""Debian packages: an `ar` archive of a version, the control files and the data."""
 
+import email.utils
+import gzip
+import hashlib
 import posixpath
-import shutil
 import textwrap
-from pathlib import Path
 
-from devlibs.errors import ToolError
-from devlibs.packaging import staging
+from devlibs.packaging import places, tarball
 from devlibs.packaging.bundles import Bundle
-from devlibs.packaging.parts import File
+from devlibs.store.storage import File
 
-_MIB = 2**20
-# The window of each xz level.
-_WINDOWS = {
-    1: _MIB,
-    2: 2 * _MIB,
-    3: 4 * _MIB,
-    6: 8 * _MIB,
-    7: 16 * _MIB,
-    8: 32 * _MIB,
-    9: 64 * _MIB,
-}
+_OVERRIDES = """\
+# The archives hold LLVM bitcode for GPUs, which is the same on every host.
+{name}: arch-independent-package-contains-binary-or-object [*]
+# Variants share equal files, and each must stay a folder that can be copied out whole.
+{name}: package-contains-hardlink *
+"""
 
 
-def make(bundle: Bundle, scratch: Path) -> Path:
-    if not shutil.which("dpkg-deb"):
-        raise ToolError("Debian packages need dpkg-deb, which is not on PATH; install dpkg")
-    label = bundle.label
+def make(bundle: Bundle) -> tuple[str, bytes]:
+    label, name = bundle.label, bundle.name
     files = bundle.files_under(posixpath.normpath(f"./{label.prefix}/{label.libdir}"))
-    if bundle.licenses:
-        files[f"usr/share/doc/{bundle.name}/copyright"] = File.of(_copyright(bundle))
-    kibibytes = sum(-(-file.size // 1024) for file in files.values())
-    files["DEBIAN/control"] = File.of(_control(bundle, kibibytes).encode())
-    name = f"{bundle.name}_{label.version}_all.deb"
-    options = ["--root-owner-group", "-Zxz", f"-z{_level(bundle)}"]
-    staging.packed(
-        files, scratch, ["dpkg-deb", *options, "--build", staging.STAGE, name], "dpkg-deb"
-    )
-    return scratch / name
-
-
-def _level(bundle: Bundle) -> int:
-    """The quickest level that still sees the last variant, of which each is nearly a copy."""
-    variants = [part for part in bundle.parts if part.manifest]
-    sizes = [sum(file.size for file in part.files.values()) for part in variants]
-    reach = max(sizes) * 1.1 if len(sizes) > 1 else 0
-    return next((level for level, window in _WINDOWS.items() if window >= reach), 9)
+    changelog = "changelog.Debian.gz" if "-" in label.version else "changelog.gz"
+    files[f"usr/share/doc/{name}/{changelog}"] = File.of(_changelog(bundle))
+    files[f"usr/share/doc/{name}/copyright"] = File.of(_copyright(bundle))
+    files[f"usr/share/lintian/overrides/{name}"] = File.of(_OVERRIDES.format(name=name).encode())
+    sums, kibibytes = {}, 0
+    for sha, file in {file.digest: file for file in files.values()}.items():
+        sums[sha] = hashlib.md5(data := file.read(), usedforsecurity=False).hexdigest()
+        kibibytes += -(-len(data) // 1024)
+    control = {
+        "control": _control(bundle, kibibytes),
+        "md5sums": "".join(f"{sums[files[path].digest]}  {path}\n" for path in sorted(files)),
+    }
+    members = {
+        "debian-binary": b"2.0\n",
+        "control.tar.xz": tarball.packed(
+            {n: File.of(t.encode()) for n, t in control.items()}, "./"
+        ),
+        "data.tar.xz": tarball.packed(files, "./"),
+    }
+    archive = b"!<arch>\n"
+    for member, data in members.items():
+        header = f"{member:<16}{places.timestamp():<12}{0:<6}{0:<6}{100644:<8}{len(data):<10}`\n"
+        archive += header.encode() + data + b"\n" * (len(data) % 2)
+    return f"{name}_{label.version}_all.deb", archive
 
 
 def _control(bundle: Bundle, kibibytes: int) -> str:
-    label = bundle.label
+    label, typical = bundle.label, bundle.tree.typical
+
+    def virtual(name: str) -> str:
+        """A set's packages may be given any name, so sets need each other by this one."""
+        return f"devlibs-set-{name.replace('_', '-')}-llvm{typical.llvm}"
+
+    needs = (need for library in typical.libraries for need in library.needs if "/" in need)
+    sets = ", ".join(sorted({virtual(need.partition("/")[0]) for need in needs}))
     lines = textwrap.wrap(" ".join(bundle.description), 78, break_on_hyphens=False)
     fields = {
         "Package": bundle.name,
@@ -58,7 +64,8 @@ def _control(bundle: Bundle, kibibytes: int) -> str:
         "Multi-Arch": "foreign",
         "Maintainer": label.maintainer,
         "Installed-Size": kibibytes,
-        "Depends": bundle.is_family and f"{bundle.common_name} (= {label.version})",
+        "Depends": f"{bundle.common_name} (= {label.version})" if bundle.is_family else sets,
+        "Provides": not bundle.is_family and virtual(typical.set),
         # The whole and its parts hold the same files.
         "Conflicts": bundle.share and bundle.whole_name,
         "Section": "libdevel",
@@ -68,8 +75,19 @@ def _control(bundle: Bundle, kibibytes: int) -> str:
     return "".join(f"{name}: {value}\n" for name, value in fields.items() if value)
 
 
+def _changelog(bundle: Bundle) -> bytes:
+    label, date = bundle.label, email.utils.formatdate(places.timestamp()).replace("-0000", "+0000")
+    text = (
+        f"{bundle.name} ({label.version}) unstable; urgency=medium\n\n"
+        f"  * Version {label.version} of the set {bundle.tree.typical.set}.\n\n"
+        f" -- {label.maintainer}  {date}\n"
+    )
+    return gzip.compress(text.encode(), mtime=0)
+
+
 def _copyright(bundle: Bundle) -> bytes:
     names: dict[bytes, list[str]] = {}
     for name, file in bundle.licenses.items():
         names.setdefault(file.read(), []).append(name)
-    return b"\n".join(f"{', '.join(each)}:\n\n".encode() + text for text, each in names.items())
+    texts = [f"{', '.join(each)}:\n\n".encode() + text for text, each in names.items()]
+    return b"\n".join(texts) or b"The libraries in this package came with no licence file.\n"

@@ -1,14 +1,19 @@
-"""Where an installation goes, and writing there whatever the umask."""
+"""Where an installation goes, and what may be recorded there."""
 
 import os
 from pathlib import Path
 from typing import NamedTuple
 
 from devlibs.errors import ConfigError
-from devlibs.files import write_atomically
+from devlibs.packaging.parts import LISTS
+from devlibs.store.ledger import STEP, Ledger
 
-FILE_MODE, FOLDER_MODE = 0o644, 0o755
 _YEAR_1980 = 315532800  # A zip file can hold nothing earlier.
+_OUR_PLACES = (
+    rf"(?:devlibs|cmake/devlibs-{STEP})(?:/{STEP})+"
+    r"|pkgconfig/devlibs-[^/\0]+\.pc"
+    r"|(?!/)(?:[^\0]*/)?amdgcn/bitcode/[\w.+-]+\.bc"
+)
 
 
 class Place(NamedTuple):
@@ -25,17 +30,10 @@ class Place(NamedTuple):
     def folder(self) -> Path:
         return self.staged(self.prefix / self.libdir)
 
-
-def make_folder(folder: Path) -> None:
-    for missing in reversed([each for each in (folder, *folder.parents) if not each.is_dir()]):
-        missing.mkdir(exist_ok=True)
-        missing.chmod(FOLDER_MODE)
-
-
-def write(path: Path, data: bytes) -> None:
-    make_folder(path.parent)
-    write_atomically(path, data)
-    path.chmod(FILE_MODE)
+    def ledger(self, root: str) -> Ledger:
+        """What is installed for one root, which is relative to the libdir."""
+        kept = self.folder / root / "kept"
+        return Ledger(self.folder, f"{root}/{LISTS}", kept, _OUR_PLACES, is_public=True)
 
 
 def timestamp() -> int:

@@ -1,20 +1,24 @@
-"""Data wheels, packed by `wheel pack`. devlibs finds them on Python's search path."""
+"""Data wheels, which devlibs finds on Python's search path. A wheel can hold no links."""
 
-import sys
-from pathlib import Path
+import base64
+import csv
+import io
+import stat
+import time
+import zipfile
 
 from packaging.version import InvalidVersion, Version
 
 from devlibs.errors import ConfigError
-from devlibs.packaging import staging
+from devlibs.packaging import places
 from devlibs.packaging.bundles import Bundle
-from devlibs.packaging.parts import File
 from devlibs.store.search import DATA_PACKAGE
+from devlibs.store.storage import FILE_MODE, File
 
 _WHEEL = b"Wheel-Version: 1.0\nGenerator: devlibs\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
-def make(bundle: Bundle, scratch: Path) -> Path:
+def make(bundle: Bundle) -> tuple[str, bytes]:
     try:
         version = Version(bundle.label.version)
     except InvalidVersion:
@@ -27,8 +31,21 @@ def make(bundle: Bundle, scratch: Path) -> Path:
     described = {f"licenses/{name}": file for name, file in bundle.licenses.items()}
     described |= {"METADATA": File.of(_metadata(bundle, version)), "WHEEL": File.of(_WHEEL)}
     files |= {f"{stem}.dist-info/{name}": file for name, file in described.items()}
-    staging.packed(files, scratch, [sys.executable, "-m", "wheel", "pack", staging.STAGE], "wheel")
-    return scratch / f"{stem}-py3-none-any.whl"
+    rows, record = [], f"{stem}.dist-info/RECORD"
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as wheel:
+        for name, file in files.items():
+            _add(wheel, name, data := file.read())
+            sha = base64.urlsafe_b64encode(bytes.fromhex(file.digest)).decode().rstrip("=")
+            rows.append((name, f"sha256={sha}", str(len(data))))
+        csv.writer(text := io.StringIO(), lineterminator="\n").writerows([*rows, (record, "", "")])
+        _add(wheel, record, text.getvalue().encode())
+    return f"{stem}-py3-none-any.whl", buffer.getvalue()
+
+
+def _add(wheel: zipfile.ZipFile, name: str, data: bytes) -> None:
+    entry = zipfile.ZipInfo(name, time.gmtime(places.timestamp())[:6])
+    entry.external_attr = (stat.S_IFREG | FILE_MODE) << 16
+    wheel.writestr(entry, data, zipfile.ZIP_DEFLATED)
 
 
 def _metadata(bundle: Bundle, version: Version) -> bytes:

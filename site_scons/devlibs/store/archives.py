@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from devlibs.errors import InputError, about
-from devlibs.files import MAX_BUILT_BYTES, digest, read_input
+from devlibs.files import MAX_BUILT_BYTES, read_input
 from devlibs.llvm import archive
-from devlibs.store.manifest import Contents, Manifest, member_digest
+from devlibs.store.manifest import Contents, Library, Manifest, member_digest
 
 
 class Archive(NamedTuple):
@@ -19,30 +19,27 @@ class Archive(NamedTuple):
 
 
 def read_checked(manifest: Manifest, name: str) -> bytes:
-    """Read one of a variant's files. LLVM takes most damaged bitcode without a word."""
-    data = read_input(path := manifest.directory / name, MAX_BUILT_BYTES)
-    if digest(data) != manifest.files.get(name):
+    """Read one of a variant's files."""
+    return manifest.checked(name)
+
+
+def read_archive(manifest: Manifest, library: Library) -> Archive:
+    contents = manifest.contents_of(library)
+    try:
+        data = manifest.checked(library.archive)
+    except InputError as error:
+        data = read_input(path := manifest.directory / library.archive, MAX_BUILT_BYTES)
         with about(path):
-            part = _damaged_member(manifest, name, data)
-        raise InputError(
-            f"the digest of {part}{path} is not the one in variant.json; build or install it again"
-        )
-    return data
-
-
-def _damaged_member(manifest: Manifest, name: str, data: bytes) -> str:
-    for library in (library for library in manifest.libraries if library.archive == name):
-        recorded = manifest.contents()[library.name].members
-        for member, start, end in archive.members(data):
-            if member_digest(data[start:end]) != recorded.get(member):
-                return f"the member {member} of "
-    return ""
+            members = archive.members(data)
+        for name, start, end in members:
+            if member_digest(data[start:end]) != contents.members.get(name):
+                raise InputError(
+                    str(error).replace(" of ", f" of the member {name} of ", 1)
+                ) from None
+        raise
+    return Archive(library.name, contents, data, archive.index(data))
 
 
 def read_archives(manifest: Manifest) -> list[Archive]:
     """In link order."""
-    archives, contents = [], manifest.contents()
-    for library in manifest.libraries:
-        data = read_checked(manifest, library.archive)
-        archives.append(Archive(library.name, contents[library.name], data, archive.index(data)))
-    return archives
+    return [read_archive(manifest, library) for library in manifest.libraries]

@@ -1,25 +1,28 @@
 """variant.json: what one variant folder holds."""
 
+import contextlib
 import json
-import os
 import re
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, NamedTuple
 
 from devlibs.errors import DevlibsError, InputError, SelectionError, suggestion
-from devlibs.targets import AMDGCN, NVPTX, Processor, Variant, parse_target_id
+from devlibs.files import MAX_BUILT_BYTES, digest, read_input
+from devlibs.targets import ARCHITECTURES, PROCESSORS, Processor, Variant, parse_target_id
+from devlibs.version import __version__
 
 NAME = "variant.json"
-FORMAT = 1
+FORMAT = 2
 # Defines every option that the libraries leave open. Last in the link order of single files.
 OPTIONS_BITCODE = "devlibs_options.bc"
-# The bulk comes last, so that selecting a variant need not parse it.
-_BULK, _END = ',\n "contents": ', "\n}\n"
-_HEAD_BYTES = 2**15
-_MAX_BYTES = 256 * 2**20
+BUNDLED_SET, ROCM_SET = "devlibs", "rocm"
+# The libraries that clang's driver knows by name.
+ROCM_LIBRARIES = frozenset({"asanrtl", "hip", "opencl", "ocml", "ockl"})
+MAX_SET_NAME_LENGTH = 48
 _FILE_NAME = re.compile(r"\w[\w.+-]*", re.ASCII)
+_HEADER_NAME = re.compile(r"include(/(?!\.\.?(/|$))[^/\0]+)+")
 
 
 def member_digest(member: bytes | memoryview) -> str:
@@ -27,20 +30,40 @@ def member_digest(member: bytes | memoryview) -> str:
     return f"{zlib.crc32(member):08x}"
 
 
+def default_set_name(libraries: Iterable[str]) -> str:
+    names = " ".join(sorted(libraries))
+    name = "-".join(re.findall(r"[a-z0-9]+", names.lower()))
+    if 0 < len(name) <= MAX_SET_NAME_LENGTH:
+        return name
+    return f"{name[: MAX_SET_NAME_LENGTH - 9].rstrip('-') or 'set'}-{digest(names)[:8]}"
+
+
+def slug(variant: Variant) -> str:
+    """A variant's name where a space or a colon will not do: gfx90a-xnack+-wave64."""
+    return variant.folder.partition("/")[2].replace("/", "-")
+
+
 class Contents(NamedTuple):
-    """One library in one variant."""
+    """One library in one variant. It has a file of its own, which equal builds share."""
 
     exports: dict[str, str]  # name: signature
     left_out: dict[str, str]  # name: reason
     members: dict[str, str]  # name in the archive: its CRC-32
     overrides: list[str]  # the sources that came from override folders
+    imports: dict[str, dict[str, str]]  # by needed library: the signature of each symbol used
+
+    def encode(self) -> bytes:
+        import msgspec.json  # Many times quicker than json, but only a build can spare the import.
+
+        return msgspec.json.format(msgspec.json.encode(self._asdict()), indent=1) + b"\n"
 
 
 class Library(NamedTuple):
     name: str
-    needs: list[str]
+    needs: list[str]  # LIBRARY in this set, or SET/LIBRARY
     export_count: int
     left_out_count: int
+    code: str = ""  # Equal in the variants that hold the same build of the library.
 
     @property
     def archive(self) -> str:
@@ -50,6 +73,10 @@ class Library(NamedTuple):
     def bitcode(self) -> str:
         return f"{self.name}.bc"
 
+    @property
+    def contents(self) -> str:
+        return f"lib{self.name}.json"
+
 
 class Manifest(NamedTuple):
     directory: Path
@@ -58,11 +85,39 @@ class Manifest(NamedTuple):
     libraries: list[Library]  # in link order
     pinned: dict[str, int]  # link-time options that are built in
     files: dict[str, str]  # every other file that devlibs wrote here: its SHA-256
+    set: str
+    version: str | None = None  # of the set
+    format: int = FORMAT
 
     @property
     def root(self) -> Path:
         """The build or installation that this variant is in."""
         return self.directory.parents[2]
+
+    @property
+    def has_own_headers(self) -> bool:
+        return any(name.startswith("include/") for name in self.files)
+
+    @property
+    def include_folder(self) -> Path:
+        return (self.directory if self.has_own_headers else self.root) / "include"
+
+    @property
+    def library_names(self) -> frozenset[str]:
+        return frozenset(library.name for library in self.libraries)
+
+    @property
+    def is_named(self) -> bool:
+        """Otherwise the set's name changes with its libraries."""
+        return self.format > 1 and self.set != default_set_name(self.library_names)
+
+    def succeeds(self, old: "Manifest") -> bool:
+        """Whether this is the same set, perhaps with a name or a library more or less."""
+        ours, theirs = self.library_names, old.library_names
+        if self.set == BUNDLED_SET:
+            ours -= ROCM_LIBRARIES
+        has_shrunk = not self.is_named and ours <= theirs
+        return self.set == old.set or (not old.is_named and (theirs <= ours or has_shrunk))
 
     @property
     def archives(self) -> list[Path]:
@@ -75,59 +130,58 @@ class Manifest(NamedTuple):
         return [self.directory / name for name in names]
 
     @classmethod
-    def read(cls, directory: Path, anywhere: bool = False) -> "Manifest":
-        """Unless `anywhere`, the folder must be named for the variant that it describes."""
-        with _Reading(directory) as file:
-            head, bulk, _ = file.read(_HEAD_BYTES).partition(_BULK.encode())
-            file.seek(-len(_END) if bulk else 0, os.SEEK_END)
-            is_as_written = file.read() == _END.encode()
-            file.seek(0)
-            data = json.loads(head + b"}" if is_as_written else file.read())
-            if data["format"] != FORMAT:
-                raise _Unreadable(f"has format {data['format']}; upgrade devlibs to read it")
+    def read(cls, directory: Path) -> "Manifest":
+        with _parsed(path := directory / NAME, read_input(path)) as data:
+            if (version := _typed(data["format"], int)) not in (1, FORMAT):
+                raise _Unreadable(f"has format {version}; upgrade devlibs to read it")
+            libraries = [_library(library) for library in data["libraries"]]
+            files = _mapping(data["files"], str)
             manifest = cls(
                 directory,
                 _variant(data),
                 _typed(data["llvm"], int),
-                [_library(library) for library in data["libraries"]],
+                libraries,
                 _mapping(data["pinned"], int),
-                {_file_name(name): sha for name, sha in _mapping(data["files"], str).items()},
+                {n if _HEADER_NAME.fullmatch(n) else _file_name(n): d for n, d in files.items()},
+                _file_name(data["set"]) if version > 1 else _set_in_format_1(libraries),
+                _typed(data.get("version") or "", str) or None,
+                version,
             )
-            if not anywhere and not directory.as_posix().endswith(manifest.variant.folder):
+            if not directory.as_posix().endswith(manifest.variant.folder):
                 raise _Unreadable(
                     f"describes {manifest.variant}, which is not what its folder says"
                 )
             return manifest
 
+    def checked(self, name: str) -> bytes:
+        """Read one of the variant's files. LLVM takes most damaged bitcode without a word."""
+        data = read_input(path := self.directory / name, MAX_BUILT_BYTES)
+        if digest(data) != self.files.get(name):
+            raise InputError(
+                f"the digest of {path} is not the one in {NAME}; build or install it again"
+            )
+        return data
+
     def contents(self) -> dict[str, Contents]:
         """Read the exports, members and omissions of each library, in link order."""
-        with _Reading(self.directory) as file:
-            data = json.load(file)["contents"]
-            return {
-                library.name: Contents(
-                    _mapping(data[library.name]["exports"], str),
-                    _mapping(data[library.name]["left_out"], str),
-                    _mapping(data[library.name]["members"], str),
-                    _typed(data[library.name]["overrides"], list),
-                )
-                for library in self.libraries
-            }
+        if self.format > 1:
+            return {library.name: self.contents_of(library) for library in self.libraries}
+        with _parsed(path := self.directory / NAME, read_input(path)) as data:
+            return {each.name: _contents(data["contents"][each.name]) for each in self.libraries}
 
-    def encoded_contents(self) -> dict[str, bytes]:
-        """Return what `encode` was given, without parsing it."""
-        with _Reading(self.directory) as file:
-            lines = file.read().partition(_BULK.encode())[2].split(b"\n")[1:-3]
-            entries = (line.removesuffix(b",").partition(b": ") for line in lines)
-            return {json.loads(name): contents for name, _, contents in entries}
+    def contents_of(self, library: Library) -> Contents:
+        if self.format == 1:
+            return self.contents()[library.name]
+        with _parsed(self.directory / library.contents, self.checked(library.contents)) as data:
+            return _contents(data)
 
-    def encode(self, contents: dict[str, bytes]) -> bytes:
-        """Return the file's text, given the JSON of each library's `Contents`."""
-        from devlibs.version import __version__
-
+    def encode(self) -> bytes:
         variant = self.variant
-        head = {
+        data = {
             "format": FORMAT,
             "devlibs": __version__,
+            "set": self.set,
+            "version": self.version,
             "llvm": self.llvm,
             "triple": variant.triple,
             "cpu": variant.cpu,
@@ -138,9 +192,7 @@ class Manifest(NamedTuple):
             "libraries": [library._asdict() for library in self.libraries],
             "files": dict(sorted(self.files.items())),
         }
-        opening = json.dumps(head, indent=1).removesuffix("\n}") + _BULK + "{"
-        bulk = b",".join(b'\n  "%s": %s' % (name.encode(), text) for name, text in contents.items())
-        return opening.encode() + bulk + b"\n }" + _END.encode()
+        return json.dumps(data, indent=1).encode() + b"\n"
 
 
 def refuse_unknown_libraries(names: Iterable[str], manifests: Iterable[Manifest]) -> None:
@@ -153,31 +205,16 @@ class _Unreadable(Exception):
     pass
 
 
-class _Reading:
-    """Opens the file, and turns whatever is wrong with it into one refusal."""
-
-    def __init__(self, directory: Path) -> None:
-        self.path = directory / NAME
-
-    def __enter__(self) -> BinaryIO:
-        try:
-            if self.path.stat().st_size > _MAX_BYTES:
-                raise InputError(f"{self.path} is larger than the limit of {_MAX_BYTES >> 20} MiB")
-            self.file = self.path.open("rb")
-        except OSError as error:
-            raise InputError(f"cannot read {self.path}: {error.strerror}") from None
-        return self.file
-
-    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
-        self.file.close()
-        if isinstance(error, _Unreadable):
-            raise InputError(f"{self.path} {error}") from None
-        faults = (ValueError, LookupError, TypeError, RecursionError, DevlibsError)
-        if isinstance(error, faults):
-            cause = f"it has no {error}" if isinstance(error, KeyError) else error
-            raise InputError(
-                f"{self.path} is damaged ({cause}); build or install it again"
-            ) from None
+@contextlib.contextmanager
+def _parsed(path: Path, text: bytes) -> Iterator[Any]:
+    """Turn whatever is wrong with a JSON file, or with what is read from it, into one refusal."""
+    try:
+        yield json.loads(text)
+    except _Unreadable as error:
+        raise InputError(f"{path} {error}") from None
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError, DevlibsError) as e:
+        cause = f"it has no {e}" if isinstance(e, KeyError) else e
+        raise InputError(f"{path} is damaged ({cause}); build or install it again") from None
 
 
 def _typed(value: Any, kind: type) -> Any:
@@ -201,13 +238,31 @@ def _file_name(name: str) -> str:
 
 
 def _library(data: dict[str, Any]) -> Library:
-    counts = (_typed(data[key], int) for key in ("export_count", "left_out_count"))
-    return Library(_file_name(data["name"]), [*map(_file_name, data["needs"])], *counts)
+    counts = _typed(data["export_count"], int), _typed(data["left_out_count"], int)
+    needs = ["/".join(map(_file_name, need.split("/", 1))) for need in data["needs"]]
+    return Library(_file_name(data["name"]), needs, *counts, _typed(data.get("code", ""), str))
+
+
+def _contents(data: dict[str, Any]) -> Contents:
+    return Contents(
+        _mapping(data["exports"], str),
+        _mapping(data["left_out"], str),
+        _mapping(data["members"], str),
+        _typed(data["overrides"], list),
+        {need: _mapping(used, str) for need, used in data.get("imports", {}).items()},
+    )
+
+
+def _set_in_format_1(libraries: list[Library]) -> str:
+    names = {library.name for library in libraries}
+    if names == {"math", "wave", "workgroup"}:
+        return BUNDLED_SET
+    return ROCM_SET if {"ocml", "ockl"} <= names <= ROCM_LIBRARIES else default_set_name(names)
 
 
 def _variant(data: dict[str, Any]) -> Variant:
     fields = data["processor"]
-    if fields["triple"] not in (AMDGCN, NVPTX):
+    if fields["triple"] not in ARCHITECTURES:
         raise ValueError(f"unknown triple {fields['triple']!r}")
     processor = Processor(
         _file_name(fields["name"]),
@@ -218,5 +273,7 @@ def _variant(data: dict[str, Any]) -> Variant:
         _file_name(fields["family"]) if fields["family"] else None,
         _file_name(fields["like"]) if fields["like"] else None,
     )
+    if not processor.like:  # A later table may have put it in a family.
+        processor = PROCESSORS.get(processor.name, processor)
     _, pins = parse_target_id(_typed(data["target_id"], str), {processor.name: processor})
     return Variant(processor, _typed(data["wave"], int), pins).checked()
