@@ -20,6 +20,12 @@ from devlibs.store.storage import File
 def variant_files(manifest: Manifest, toolchain: Toolchain) -> dict[str, bytes]:
     """The files for one variant's folder, by name. The manifest names the libraries' own."""
     files = control_files.files(manifest, toolchain)
+    if OPTIONS_BITCODE in manifest.files and OPTIONS_BITCODE not in files:
+        from devlibs.llvm.stamp import Stamp
+
+        values = tuple(control_files._defaults(manifest).controls().items())
+        template = control_files._template(manifest.variant.triple, values, True, toolchain)
+        files[OPTIONS_BITCODE] = template.stamped(Stamp.of(manifest.variant))
     if manifest.variant.architecture.uses_rocm:
         files[layout.GUARD_HEADER] = guard_header.text(manifest.variant)
         if OPTIONS_BITCODE in manifest.files:
