@@ -1,4 +1,5 @@
 # The matrix: each target ID, and the wave sizes to build it in.
+# A build leaves out the processors that its LLVM does not know yet.
 format: 1
 name: devlibs
 targets:
@@ -36,10 +37,18 @@ targets:
   gfx1151: [32, 64]
   gfx1152: [32, 64]
   gfx1153: [32, 64]
+  gfx1154: [32, 64]
+  gfx11-7-generic: [32, 64]
+  gfx1170: [32, 64]
+  gfx1171: [32, 64]
+  gfx1172: [32, 64]
   gfx12-generic: [32, 64]
   gfx1200: [32, 64]
   gfx1201: [32, 64]
+  gfx12-5-generic: [32]
   gfx1250: [32]
   gfx1251: [32]
+  gfx13-generic: [32]
+  gfx1310: [32]
   sm_80: [32]
   sm_90: [32]

@@ -16,6 +16,8 @@ class LLVMVersion(NamedTuple):
     has_denormal_fpenv: bool
     # AMDGPU's frem is a loop that gives fmod's result, rather than x - trunc(x / y) * y.
     expands_frem_exactly: bool
+    # The back end reads the attribute "amdgpu-tg-split", and ignores the feature +tgsplit.
+    tg_split_is_attribute: bool
 
 
 _19 = LLVMVersion(
@@ -26,6 +28,7 @@ _19 = LLVMVersion(
     offload_images_may_be_archives=False,
     has_denormal_fpenv=False,
     expands_frem_exactly=False,
+    tg_split_is_attribute=False,
 )
 _20 = _19._replace(
     major=20,
@@ -35,7 +38,7 @@ _20 = _19._replace(
 )
 _21 = _20._replace(major=21, code_object_version=6)
 _22 = _21._replace(major=22, expands_frem_exactly=True)
-_23 = _22._replace(major=23, has_denormal_fpenv=True)
+_23 = _22._replace(major=23, has_denormal_fpenv=True, tg_split_is_attribute=True)
 
 LLVM_VERSIONS = {version.major: version for version in (_19, _20, _21, _22, _23)}
 OLDEST_LLVM, NEWEST_LLVM = min(LLVM_VERSIONS), max(LLVM_VERSIONS)
