@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from support import DEVLIBS, Project, attempt, refusal
+from support import DEVLIBS, Project, attempt, devlibs, refusal
 
 SWAP = """declare i32 @llvm.amdgcn.permlanex16.i32(i32, i32, i32, i32, i1, i1)
 define i32 @swap(i32 %x) {
@@ -93,3 +93,17 @@ def test_a_folder_with_no_build_is_a_refusal_and_no_difference(old, tmp_path):
     assert "found no built variants" in refusal("diff", old, tmp_path)
     (tmp_path / "amdgcn-amd-amdhsa").mkdir()
     assert "built: nothing" in refusal("diff", tmp_path, old)
+
+
+def test_each_set_of_a_prefix_is_compared_with_its_own_successor(old, new, tmp_path):
+    other = Project(tmp_path / "other").matrix("gfx1100: [32]", "name: other")
+    other.library({"lib.ll": identity("unrelated")}, name="more").build()
+    for prefix, dists in {"a": (old, other.dist), "b": (other.dist, new), "c": (old,)}.items():
+        for each in dists:
+            devlibs("install", "--dist", each, "--prefix", tmp_path / prefix)
+    status, lines = diff(tmp_path / "a", tmp_path / "b")
+    assert status == 4 and "  - lib/lib gone: i32 (i32)" in lines
+    assert lines[-1] == "4 variants compared; exports: 2 removed, 1 changed, 1 added"
+    assert diff(tmp_path / "a", tmp_path / "b", "--set", "other")[0] == 0
+    status, lines = diff(tmp_path / "a", tmp_path / "c")
+    assert (status, lines[0]) == (4, "- variant other gfx1100 wave32")

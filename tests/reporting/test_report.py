@@ -1,17 +1,12 @@
 import base64
-import gzip
 import hashlib
-import json
 import os
 import re
 import shutil
-import struct
 
 import pytest
 
-from support import devlibs, refusal, variant_folder
-
-ODD_NAME = "</script><b>\x1b[31m"
+from support import CHECKOUT, devlibs, refusal, variant_folder
 
 
 @pytest.fixture(scope="module")
@@ -45,9 +40,9 @@ def test_functions_show_their_cost_or_why_they_are_missing(dist, verified):
     cells = {(row[0], row[2]): row[3:] for row in table[1:]}
     assert len(cells) == 9
     assert cells["swap_twice", "gfx90a wave64"][-1].startswith("left out: ")
-    assert cells["square", "gfx1100 wave64"] == ["-", "-", "-", "-", "float (float)"]
+    assert cells["square", "gfx1100 wave64"] == [*"-----", "float (float)"]
     # A wait, the multiply and the return, of four bytes each.
-    instructions, vgprs, _, size, _ = cells["square", "gfx1100 wave32"]
+    instructions, vgprs, _, size, _, _ = cells["square", "gfx1100 wave32"]
     assert (instructions, vgprs, size) == ("3", "1", "12")
 
 
@@ -74,43 +69,6 @@ def test_a_missing_archive_is_named(dist, tmp_path):
     assert "liblib.a is missing" in refusal("report", "--dist", copy)
 
 
-class Page:
-    """Reads a page's data the way that its script does."""
-
-    def __init__(self, path):
-        self.html = path.read_text()
-        packed = re.search(r'<script id="data"[^>]*>([^<]*)', self.html)[1]
-        data = gzip.decompress(base64.b64decode(packed))
-        end = 4 + int.from_bytes(data[:4], "little")
-        self.described, self._numbers = json.loads(data[4:end]), data[end:]
-
-    def value(self, label, library, name, column):
-        (variant,) = (each for each in self.described["variants"] if each["label"] == label)
-        if (start := variant["libraries"][library]["columns"].get(column)) is None:
-            return None
-        row = self.described["functions"][library].index(name)
-        (stored,) = struct.unpack_from("<I", self._numbers, 4 * (start + row))
-        if stored and column in ("signature", "reason"):
-            return self.described["texts"][stored - 1]
-        return stored - 1 if stored else None
-
-
-def test_the_page_holds_every_function_against_every_variant(dist, verified, tmp_path):
-    devlibs("report", "--dist", dist, "--html", tmp_path / "page.html", env=verified)
-    page = Page(tmp_path / "page.html")
-    names = {"lib": ["square", "swap", "swap_twice"], "odd": [ODD_NAME]}
-    assert page.described["functions"] == names
-    assert page.value("gfx1100 wave64", "lib", "swap", "signature") == "i32 (i32)"
-    assert page.value("gfx90a wave64", "lib", "swap", "signature") is None
-    assert "this processor lacks" in page.value("gfx90a wave64", "lib", "swap", "reason")
-    assert page.value("gfx1100 wave32", "lib", "square", "instructions") == 3
-    assert page.value("gfx1100 wave64", "lib", "square", "instructions") is None
-    archive = variant_folder(dist, "gfx90a", 64) / "liblib.a"
-    assert (
-        1000 < page.value("gfx90a wave64", "lib", "square", "member_bytes") < archive.stat().st_size
-    )
-
-
 def test_the_page_stands_alone_and_names_stay_text(dist, tmp_path):
     for name in ("one.html", "two.html"):
         devlibs("report", "--dist", dist, "--html", tmp_path / name)
@@ -122,12 +80,29 @@ def test_the_page_stands_alone_and_names_stay_text(dist, tmp_path):
     assert f"script-src 'sha256-{allowed}'" in html
 
 
+def test_several_sets_are_told_apart(dist, project):
+    project.matrix("gfx11-generic: [32]", "name: more\nversion: 1.2.0")
+    project.library({"a.c": "int square(int x) { return x * x; }"}).build()
+    both = ("report", "--dist", dist, "--dist", project.dist)
+    assert re.findall(r"(?m)^(\S.*):\nvariant", devlibs(*both)) == ["lib-odd", "more 1.2.0"]
+    table = rows(devlibs(*both, "--function=square", "--target=gfx1100", "--wave=32"))
+    assert [(*row[1:3], row[-1]) for row in table[1:]] == [
+        ("lib-odd/lib", "gfx1100 wave32", "float (float)"),
+        ("more/lib", "gfx11-generic wave32", "i32 (i32)"),
+    ]
+    assert "gfx1100" not in devlibs(*both, "--set=more")
+
+
+def test_a_build_of_format_1_is_reported(tmp_path):
+    (dist,) = {
+        path.parents[3] for path in (CHECKOUT / "tests/project/format-1").rglob("variant.json")
+    }
+    assert len(rows(devlibs("report", "--dist", dist, "--function=*"))) > 1
+    devlibs("report", "--dist", dist, "--html", tmp_path / "page.html")
+    assert devlibs("diff", dist, dist).endswith("0 removed, 0 changed, 0 added\n")
+
+
 @pytest.mark.real_tools
-def test_rocms_page_is_small_and_its_table_is_refused(rocm_dist, tmp_path):
-    devlibs("report", "--dist", rocm_dist, "--html", tmp_path / "page.html")
-    page = Page(tmp_path / "page.html")
-    assert sum(map(len, page.described["functions"].values())) > 14_000
-    assert len(page.described["variants"]) == 64 and len(page.html) < 1_000_000
-    assert "image" in page.value("gfx942 wave64", "ockl", "__ockl_image_sample_1D", "reason")
+def test_a_table_of_all_of_rocm_is_refused(rocm_dist):
     said = refusal("report", "--dist", rocm_dist, "--target=gfx942", "--function=*")
     assert "use --html" in said

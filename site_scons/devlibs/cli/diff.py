@@ -20,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("old", metavar="A", type=options.absolute, help="the earlier build")
     parser.add_argument("new", metavar="B", type=options.absolute, help="the later build")
     options.add_targets(parser)
+    options.add_repeated(parser, "--set", "sets", "only this set")
     parser.add_argument(
         "--allow-additions", action="store_true", help="exit with 0 if there are only additions"
     )
@@ -31,10 +32,15 @@ def run(arguments: argparse.Namespace) -> int:
 
     old, new = (Catalogue(search.roots(path)) for path in (arguments.old, arguments.new))
     with about(arguments.old):
-        earlier = old.narrowed(arguments.targets)
-    # A target that B no longer serves is a difference, and no reason to refuse.
+        earlier = old.narrowed(arguments.targets, sets=arguments.sets)
+    # A target or set that B no longer has is a difference, and no reason to refuse.
     asked = [old.request(target, None, None).processor for target in arguments.targets]
-    later = new.manifests({name for p in asked for name in (p.name, p.family)} or None)
+    later = [
+        manifest
+        for manifest in new.manifests()
+        if (not asked or any(each.runs_code_for(manifest.variant.cpu) for each in asked))
+        and (not arguments.sets or manifest.set in arguments.sets)
+    ]
     difference = diff.compare(survey.survey(earlier), survey.survey(later))
     if arguments.json:
         print(json.dumps(difference.as_json(), indent=1))

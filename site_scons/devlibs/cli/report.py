@@ -29,12 +29,13 @@ def run(arguments: argparse.Namespace) -> None:
     from devlibs.files import write_atomically
     from devlibs.reporting import page, survey, tables
 
-    manifests = Catalogue(search.roots(arguments.dist)).narrowed(arguments.targets, arguments.wave)
-    surveyed = survey.survey(manifests, arguments.libraries)
+    catalogue = Catalogue(search.roots(arguments.dist))
+    chosen = catalogue.narrowed(arguments.targets, arguments.wave, arguments.sets)
+    variants = survey.survey(chosen, arguments.libraries)
     if arguments.html:
-        write_atomically(arguments.html, page.html(surveyed))
+        write_atomically(arguments.html, page.html(variants, catalogue.manifests()))
         print(arguments.html)
     elif arguments.functions:
-        print(tables.details(surveyed, arguments.functions))
+        print(tables.details(variants, arguments.functions, catalogue.manifests()))
     else:
-        print(tables.overview(surveyed))
+        print(tables.overview(variants))

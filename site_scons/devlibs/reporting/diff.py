@@ -1,13 +1,13 @@
 """What changed for a kernel between two builds."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
 from typing import NamedTuple
 
 from devlibs import selection
 from devlibs.errors import counted
-from devlibs.reporting.survey import Edition, Surveyed
+from devlibs.reporting.survey import BuiltVariant
 from devlibs.reporting.wording import printable, where
+from devlibs.store.manifest import Contents
 from devlibs.targets import Variant
 
 _SIGNS = {"removed": "-", "changed": "~", "added": "+"}
@@ -63,32 +63,59 @@ def _line(change: Change) -> str:
     return f"{_SIGNS[change.kind]} {change.library} {change.name}: {signatures}{why}"
 
 
-def compare(old: Sequence[Surveyed], new: Sequence[Surveyed]) -> Difference:
-    """Each old variant is held against the new one that would be selected in its place."""
-    between = cache(_between)
+def compare(old: Sequence[BuiltVariant], new: Sequence[BuiltVariant]) -> Difference:
+    """Each old variant is held against the new one of its set that would be selected instead."""
+    has_many_sets = any(len({each.manifest.set for each in side}) > 1 for side in (old, new))
+    successors = _succeeding_sets(old, new)
+
+    def label(variant: BuiltVariant) -> str:
+        return f"{variant.manifest.set} {variant.label}" if has_many_sets else variant.label
+
+    compared: dict[tuple[str, int, int], list[Change]] = {}
     removed, changes = [], dict[Change, list[str]]()
     for before in old:
-        if not (after := _successor(before, new)):
-            removed.append(before.label)
+        offered = [each for each in new if each.manifest.set == successors[before.manifest.set]]
+        if not (after := _successor(before, offered)):
+            removed.append(label(before))
             continue
-        earlier, later = ({h.library.name: h.edition for h in v.holdings} for v in (before, after))
-        for library in earlier | later:
-            for change in between(library, earlier.get(library), later.get(library)):
+        earlier, later = (
+            {b.library.name: b.contents for b in v.libraries} for v in (before, after)
+        )
+        for name in earlier | later:
+            pair = earlier.get(name), later.get(name)
+            library = f"{before.manifest.set}/{name}" if has_many_sets else name
+            if (key := (library, id(pair[0]), id(pair[1]))) not in compared:
+                compared[key] = _between(library, *pair)
+            for change in compared[key]:
                 changes.setdefault(change, []).append(before.label)
-    had = {variant.manifest.variant for variant in old}
-    added = [variant.label for variant in new if variant.manifest.variant not in had]
+    had = {(successors[each.manifest.set], each.manifest.variant) for each in old}
+    added = [label(each) for each in new if (each.manifest.set, each.manifest.variant) not in had]
     order = sorted(changes, key=lambda c: (list(_SIGNS).index(c.kind), c.library, c.name))
     return Difference(len(old) - len(removed), removed, added, {c: changes[c] for c in order})
 
 
-def _successor(before: Surveyed, new: Sequence[Surveyed]) -> Surveyed | None:
+def _succeeding_sets(
+    old: Sequence[BuiltVariant], new: Sequence[BuiltVariant]
+) -> dict[str, str | None]:
+    """What each old set has become. Two builds of one set each are compared whatever they hold."""
+    earlier, later = ({each.manifest.set: each.manifest for each in side} for side in (old, new))
+    if len(earlier) == len(later) == 1:
+        return dict(zip(earlier, later, strict=True))
+    renamed = [manifest for name, manifest in later.items() if name not in earlier]
+    return {
+        name: name if name in later else next((m.set for m in renamed if m.succeeds(was)), None)
+        for name, was in earlier.items()
+    }
+
+
+def _successor(before: BuiltVariant, new: Sequence[BuiltVariant]) -> BuiltVariant | None:
     # Of several LLVM majors, the same one if it is there, else the newest.
     ranked = sorted(new, key=lambda v: (v.manifest.llvm == before.manifest.llvm, v.manifest.llvm))
-    built: dict[Variant | None, Surveyed] = {each.manifest.variant: each for each in ranked}
+    built: dict[Variant | None, BuiltVariant] = {each.manifest.variant: each for each in ranked}
     return built.get(selection.best([*filter(None, built)], before.manifest.variant))
 
 
-def _between(library: str, old: Edition | None, new: Edition | None) -> list[Change]:
+def _between(library: str, old: Contents | None, new: Contents | None) -> list[Change]:
     before, after = old.exports if old else {}, new.exports if new else {}
     changes = []
     for name in {name for name, _ in before.items() ^ after.items()}:

@@ -14,13 +14,15 @@ from importlib import resources
 from string import Template
 
 from devlibs.reporting import survey
-from devlibs.reporting.survey import Edition, Holding, Surveyed
-from devlibs.store.measurements import Measurement
+from devlibs.reporting.call_costs import CallCost, CallCosts
+from devlibs.reporting.survey import BuiltLibrary, BuiltVariant
+from devlibs.store.manifest import Manifest
 
-_UNMEASURED = (None,) * len(Measurement._fields)
+_SCRIPTS = ("data.js", "search.js", "panel.js", "matrix.js", "page.js")  # One module, in order.
+_UNMEASURED = (None,) * len(CallCost._fields)
 
 
-class _Store:
+class _Columns:
     """In a column 0 means nothing, and any other number is one more than its value."""
 
     def __init__(self) -> None:
@@ -42,58 +44,60 @@ class _Store:
         return self.column(None if v is None else texts.setdefault(v, len(texts)) for v in values)
 
 
-def html(surveyed: Sequence[Surveyed]) -> bytes:
-    script = _shipped("page.js")
+def html(variants: Sequence[BuiltVariant], manifests: Sequence[Manifest]) -> bytes:
+    """Callees may be in any of the manifests."""
+    data = gzip.compress(_data(variants, manifests), 6, mtime=0)
+    script = "\n".join(map(_shipped, _SCRIPTS))
     fields = {
         "style": _shipped("page.css"),
         "script": script,
         "script_digest": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        "data": base64.b64encode(gzip.compress(_data(surveyed), 6, mtime=0)).decode(),
+        "data": base64.b64encode(data).decode(),
     }
     return Template(_shipped("page.html")).substitute(fields).encode()
 
 
 def _shipped(name: str) -> str:
-    return (resources.files(__package__) / name).read_text("utf-8")
+    return (resources.files(__package__) / "page_files" / name).read_text("utf-8")
 
 
-def _data(surveyed: Sequence[Surveyed]) -> bytes:
+def _data(variants: Sequence[BuiltVariant], manifests: Sequence[Manifest]) -> bytes:
     """The length of some JSON, that JSON, then the numbers."""
-    functions, store = survey.functions(surveyed), _Store()
-    by_edition: dict[Edition, dict[str, int]] = {}
+    functions, stored = survey.functions(variants), _Columns()
+    shared: dict[tuple[str, int], dict[str, int]] = {}
 
-    def columns(variant: Surveyed, holding: Holding) -> dict[str, int]:
-        names, edition = functions[holding.library.name], holding.edition
-        if edition not in by_edition:
-            by_edition[edition] = {
-                "signature": store.text_column(map(edition.exports.get, names)),
-                "reason": store.text_column(map(edition.left_out.get, names)),
-                "member_bytes": store.column(map(edition.member_sizes().get, names)),
+    def columns(built: BuiltLibrary) -> dict[str, int]:
+        names, contents = functions[built.label], built.contents
+        # Equal contents list equal members, so those are the same size.
+        if (key := (built.label, id(contents))) not in shared:
+            shared[key] = {
+                "signature": stored.text_column(map(contents.exports.get, names)),
+                "reason": stored.text_column(map(contents.left_out.get, names)),
+                "member_bytes": stored.column(map(built.member_sizes().get, names)),
             }
-        if not (measured := variant.measured(holding)):
-            return by_edition[edition]
-        costs = zip(*(measured.get(name, _UNMEASURED) for name in names), strict=True)
-        return by_edition[edition] | dict(
-            zip(Measurement._fields, map(store.column, costs), strict=False)
-        )
+        if not (costs := CallCosts(built, manifests)).is_measured:
+            return shared[key]
+        figures = zip(*(costs.of(name) or _UNMEASURED for name in names), strict=True)
+        return shared[key] | dict(zip(CallCost._fields, map(stored.column, figures), strict=False))
 
-    variants = [
-        {
-            "label": variant.label,
-            "libraries": {
-                holding.library.name: {
-                    "exports": len(holding.edition.exports),
-                    "left_out": len(holding.edition.left_out),
-                    "archive_bytes": holding.archive_bytes,
-                    "bitcode_bytes": holding.bitcode_bytes,
-                    "columns": columns(variant, holding),
-                }
-                for holding in variant.holdings
-            },
-        }
-        for variant in surveyed
-    ]
-    described = {"functions": functions, "variants": variants, "texts": list(store.texts)}
+    # Sets that have a variant in common share its column.
+    by_label: dict[str, dict[str, object]] = {}
+    for variant in sorted(variants, key=lambda each: each.manifest.variant.order):
+        for built in variant.libraries:
+            by_label.setdefault(variant.label, {})[built.label] = {
+                "exports": len(built.contents.exports),
+                "left_out": len(built.contents.left_out),
+                "archive_bytes": built.archive_bytes,
+                "bitcode_bytes": built.bitcode_bytes,
+                "columns": columns(built),
+            }
+    described = {
+        "sets": survey.sets_of(variants),
+        "llvms": sorted({variant.manifest.llvm for variant in variants}),
+        "functions": list(functions.items()),
+        "variants": [{"label": k, "libraries": list(held.items())} for k, held in by_label.items()],
+        "texts": list(stored.texts),
+    }
     text = json.dumps(described, separators=(",", ":")).encode()
     text += b" " * (-len(text) % 4)  # The numbers are read in place, and must be aligned.
-    return struct.pack("<I", len(text)) + text + store.numbers
+    return struct.pack("<I", len(text)) + text + stored.numbers

@@ -5,63 +5,65 @@ from typing import NamedTuple
 
 from devlibs.errors import InputError, about
 from devlibs.llvm import archive
-from devlibs.store import measurements
 from devlibs.store.manifest import Contents, Library, Manifest, refuse_unknown_libraries
-from devlibs.store.measurements import Measurement
 
 
-class Edition:
-    """A library as one or more variants have it. Dozens share each, so work is done per edition."""
-
-    def __init__(self, contents: Contents, manifest: Manifest, library: Library) -> None:
-        self.exports, self.left_out = contents.exports, contents.left_out
-        self._archive = manifest.directory / library.archive
-
-    def member_sizes(self) -> dict[str, int]:
-        """The bytes of bitcode that a linker loads to get each export, before what that needs."""
-        data = self._archive.read_bytes()
-        with about(self._archive):
-            index = archive.index(data)
-        members = ((name, index.get(name.removeprefix("\1"))) for name in self.exports)
-        return {name: member.end - member.start for name, member in members if member}
-
-
-class Holding(NamedTuple):
+class BuiltLibrary(NamedTuple):
     """One library in one variant."""
 
+    label: str  # Its name, behind its set's if there are several sets.
+    manifest: Manifest
     library: Library
-    edition: Edition
+    contents: Contents  # The same object in all the variants where it is equal.
     archive_bytes: int
     bitcode_bytes: int
 
+    def member_sizes(self) -> dict[str, int]:
+        """The bytes of bitcode that a linker loads to get each export, before what that needs."""
+        data = self.manifest.checked(self.library.archive)
+        with about(self.manifest.directory / self.library.archive):
+            index = archive.index(data)
+        members = ((name, index.get(name.removeprefix("\1"))) for name in self.contents.exports)
+        return {name: member.end - member.start for name, member in members if member}
 
-class Surveyed(NamedTuple):
+
+class BuiltVariant(NamedTuple):
+    """One set's variant."""
+
+    label: str  # The variant, with its LLVM version if there are several.
     manifest: Manifest
-    label: str
-    holdings: list[Holding]
-
-    def measured(self, holding: Holding) -> dict[str, Measurement]:
-        return measurements.load(self.manifest, holding.library)
+    libraries: list[BuiltLibrary]
 
 
-def survey(manifests: Sequence[Manifest], libraries: Sequence[str] = ()) -> list[Surveyed]:
-    refuse_unknown_libraries(libraries, manifests)
+def survey(manifests: Sequence[Manifest], names: Sequence[str] = ()) -> list[BuiltVariant]:
+    """`names` narrows it to some libraries, and to the sets that have one of them."""
+    refuse_unknown_libraries(names, manifests)
+    manifests = [m for m in manifests if not names or m.library_names.intersection(names)]
     has_many_llvms = len({manifest.llvm for manifest in manifests}) > 1
-    editions: dict[tuple[str, int], list[Edition]] = {}
-    surveyed = []
-    for manifest in manifests:
-        holdings = []
-        for library, contents in zip(manifest.libraries, manifest.contents().values(), strict=True):
-            if not libraries or library.name in libraries:
-                sizes = [_size(manifest, name) for name in (library.archive, library.bitcode)]
-                alike = editions.setdefault((library.name, sizes[0]), [])
-                same = next((e for e in alike if (e.exports, e.left_out) == contents[:2]), None)
-                if not same:
-                    alike.append(same := Edition(contents, manifest, library))
-                holdings.append(Holding(library, same, *sizes))
-        label = f"{manifest.variant}{f' LLVM {manifest.llvm}' if has_many_llvms else ''}"
-        surveyed.append(Surveyed(manifest, label, holdings))
-    return surveyed
+    has_many_sets = len({manifest.set for manifest in manifests}) > 1
+    parsed: dict[object, Contents] = {}
+
+    def built(manifest: Manifest, library: Library) -> BuiltLibrary:
+        sizes = [_size(manifest, name) for name in (library.archive, library.bitcode)]
+        # In format 1 the lists are in variant.json, and have no digest of their own.
+        key = manifest.files.get(library.contents) or (manifest.directory, library.name)
+        if key not in parsed:
+            parsed[key] = manifest.contents_of(library)
+        label = f"{manifest.set}/{library.name}" if has_many_sets else library.name
+        return BuiltLibrary(label, manifest, library, parsed[key], *sizes)
+
+    return [
+        BuiltVariant(
+            f"{manifest.variant}{f' LLVM {manifest.llvm}' if has_many_llvms else ''}",
+            manifest,
+            [
+                built(manifest, each)
+                for each in manifest.libraries
+                if not names or each.name in names
+            ],
+        )
+        for manifest in manifests
+    ]
 
 
 def _size(manifest: Manifest, name: str) -> int:
@@ -71,10 +73,17 @@ def _size(manifest: Manifest, name: str) -> int:
         raise InputError(f"{error.filename} is missing; build or install it again") from None
 
 
-def functions(surveyed: Sequence[Surveyed]) -> dict[str, list[str]]:
-    """By library, each name that some variant exports or leaves out."""
+def functions(variants: Sequence[BuiltVariant]) -> dict[str, list[str]]:
+    """By each library's label, every name that some variant exports or leaves out."""
     names: dict[str, set[str]] = {}
-    distinct = dict.fromkeys((h.library.name, h.edition) for s in surveyed for h in s.holdings)
-    for library, edition in distinct:
-        names.setdefault(library, set()).update(edition.exports, edition.left_out)
-    return {library: sorted(names[library]) for library in sorted(names)}
+    built = (library for variant in variants for library in variant.libraries)
+    for library in {(each.label, id(each.contents)): each for each in built}.values():
+        contents = library.contents
+        names.setdefault(library.label, set()).update(contents.exports, contents.left_out)
+    return {label: sorted(names[label]) for label in sorted(names)}
+
+
+def sets_of(variants: Sequence[BuiltVariant]) -> list[str]:
+    """Each set's name and version, as in `rocm 6.4.3`."""
+    manifests = (variant.manifest for variant in variants)
+    return list(dict.fromkeys(" ".join(filter(None, (m.set, m.version))) for m in manifests))

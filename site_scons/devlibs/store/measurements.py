@@ -1,6 +1,7 @@
 """What `verify` found each function to cost, kept for `report`.
 
-They go in the user's cache, under the archive's digest, so that an installed build stays as it is.
+They go in the user's cache, under the archive's digest and the variant, so that an installed
+build stays as it is.
 """
 
 import contextlib
@@ -13,18 +14,23 @@ from devlibs.files import digest, write_atomically
 from devlibs.store import user_cache
 from devlibs.store.manifest import Library, Manifest
 
+THROUGH_A_POINTER = ""  # Stands among the calls for one whose target is not known.
+
 
 class Measurement(NamedTuple):
-    """One function at -O2, what it calls aside. PTX has no register counts."""
+    """One function alone, at -O2. PTX has no register counts."""
 
     instructions: int
     vgprs: int | None
     sgprs: int | None
     code_bytes: int | None
+    calls: tuple[str, ...] = ()  # A local function's name is followed by a null and more.
 
 
 def _path(manifest: Manifest, library: Library) -> Path:
-    return user_cache.folder("measurements") / digest(manifest.files.get(library.archive, ""))
+    """Processors share archives, and each compiles one to its own code."""
+    key = f"{manifest.variant} {manifest.files.get(library.archive)}"
+    return user_cache.folder("measurements") / digest(key)
 
 
 def load(manifest: Manifest, library: Library) -> dict[str, Measurement]:
