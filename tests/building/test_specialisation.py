@@ -47,14 +47,12 @@ def returned(ir, function):
 
 
 @pytest.mark.parametrize(("target", "wave"), VARIANTS)
-def test_every_definition_names_its_processor_and_wave_size(built, target, wave):
+def test_every_definition_names_its_wave_size_and_no_processor(built, target, wave):
     ir = built.ir(target, wave)
-    cpu, _, pin = target.partition(":")
     for group in re.findall(r"^define .* (#\d+)", ir, re.M):
         attributes = re.search(rf"attributes {group} = (.*)", ir)[1]
-        assert f'"target-cpu"="{cpu}"' in attributes
+        assert "target-cpu" not in attributes and "xnack" not in attributes
         assert re.findall(r"[+-]wavefrontsize\d+", attributes) == [f"+wavefrontsize{wave}"]
-        assert ("+xnack" in attributes) == bool(pin)
     assert returned(ir, "size") == wave
     assert not re.search(r"amdgcn\.wavefrontsize|__oclc_(ISA|wave)|@tile\b|devlibs-", ir)
     assert f"only_wave{wave}" in ir and f"only_wave{96 - wave}" not in ir

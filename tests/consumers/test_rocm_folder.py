@@ -49,7 +49,7 @@ def test_the_stock_folder_cannot_compile_that_kernel_at_O0(rocm_bitcode, tmp_pat
 def test_the_other_wave_size_is_an_error(rocm_dist, tmp_path, language, level, built, asked):
     command = compile_for(language, variant_folder(rocm_dist, "gfx1100", built), "gfx1100", asked)
     said = clang_error(*command, level, "-o", tmp_path / "k")
-    assert f"this compile is wave{asked}" in said and f"gfx1100 wave{built}" in said
+    assert "devlibs wave size" in said and f"wave{asked}" in said and f"wave{built}" in said
 
 
 @LANGUAGES
@@ -114,7 +114,7 @@ def test_those_controls_reach_the_libraries(rocm_dist):
 def test_openmp_refuses_the_other_wave_size_too(rocm_dist, tmp_path):
     folder = f"--rocm-device-lib-path={variant_folder(rocm_dist, 'gfx1100', 64)}"
     command = ["-fopenmp", "--offload-arch=gfx1100", folder, "-c", "-xc", "-", "-o", tmp_path / "k"]
-    assert "this compile is wave32" in clang_error(*command, input="")
+    assert "devlibs wave size" in clang_error(*command, input="")
 
 
 STUBS = {name: f"float __{name}_f(float x) {{ return x; }}" for name in ("ocml", "ockl")}

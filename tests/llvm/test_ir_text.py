@@ -1,9 +1,12 @@
 """Edits of IR text must let everything that they do not mean to change pass through."""
 
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from devlibs import InputError
 from devlibs.llvm.binding import llvm
 from devlibs.llvm.ir import denormals, groups, questions, signatures, targeting
 from devlibs.llvm.ir.module import Module
@@ -98,7 +101,7 @@ def test_any_inseparable_group_stands_alone(module):
     for names in found:
         part = Module.parse(printed(module.extract(names)))
         assert {symbol.name for symbol in part.definitions()} == set(names)
-        assert bool(part.used) == (names == ["kept"])
+        assert part.kept() == {"kept", "table", "partner"}.intersection(names)
 
 
 def test_renaming_reaches_every_use_and_no_string(module):
@@ -129,10 +132,100 @@ def test_struct_names_do_not_depend_on_earlier_files():
     )
 
 
-@given(st.text(min_size=1).filter(lambda name: "\0" not in name and not name.isdigit()))
+@given(st.text(min_size=1).filter(lambda name: "\0" not in name))
 def test_any_name_is_quoted_as_llvm_reads_it(name):
     assert unquote(quote(name)) == name
-    assert list(Module.parse(printed(f"@{quote(name)} = global i8 0")).symbols) == [name]
+    line = f"@{quote(name)} = global i8 0"
+    assert line in printed(line) and list(Module.parse(printed(line)).symbols) == [name]
+
+
+def test_an_unnamed_symbol_is_not_the_one_named_by_its_number():
+    module = Module.parse(printed('@0 = internal global i8 1\n@"0" = global ptr @0'))
+    module.name_unnamed()
+    again = Module.parse(printed(module))
+    assert again.symbols[again.symbols["0"].uses[0]].initializer == "1"
+
+
+def test_structs_values_and_labels_with_one_stem_stay_apart():
+    text = printed("""%T = type { i32 }
+%T.0 = type { i64, i64 }
+%T.7 = type { i8 }
+define ptr @f(ptr %T.1) {
+  br label %T.2
+T.2:
+  %a = getelementptr %T, ptr %T.1, i32 1
+  %b = getelementptr %T.0, ptr %a, i32 1
+  %c = getelementptr %T.7, ptr %b, i32 1
+  ret ptr %c
+}""")
+    module = Module.parse(printed(plain_type_names(f'; a lone " in a comment\n{text}')))
+    used = re.findall(r"getelementptr (\S+),", module.symbols["f"].text)
+    assert used == ["%T", "%T.1", "%T.2"]
+    assert [module.type_body(name) for name in used] == ["{ i32 }", "{ i64, i64 }", "{ i8 }"]
+
+
+SYNTAX_IN_STRINGS = r"""
+%"a@b = type (" = type { i8 }
+$c = comdat any
+@"x comdat y" = global i8 0, section " comdat, align 2", comdat($c), align 4
+declare %"a@b = type (" @callee(ptr)
+declare i32 @unwind(...)
+define void @"amdgpu_kernel f"(ptr "k"=" byval" %p) prefix ptr @"x comdat y" personality ptr @unwind {
+  %r = invoke %"a@b = type (" @callee(ptr %p) [ "deopt"(i32 1) ] to label %ok unwind label %bad
+ok:
+  call void asm "call void @ghost(i32 1)", ""()
+  ret void
+bad:
+  %l = landingpad i8 cleanup
+  ret void
+}"""
+
+
+def test_strings_that_look_like_syntax_are_only_strings():
+    module = Module.parse(printed(SYNTAX_IN_STRINGS))
+    function, variable = module.symbols["amdgpu_kernel f"], module.symbols["x comdat y"]
+    assert [(call.callee, call.arguments) for call in function.calls] == [("callee", ["ptr %p"])]
+    assert signatures.signature(module, function) == "void (ptr)" and not function.is_kernel
+    assert signatures.signature(module, module.symbols["callee"]) == "{ i8 } (ptr)"
+    assert (variable.comdat, variable.alignment) == ("$c", 4)
+    assert (
+        'section " comdat, align 2", align 8' in variable.with_comdat(None).with_alignment(8).text
+    )
+    part = Module.parse(printed(module.extract([function.name])))
+    assert not part.symbols[variable.name].is_defined
+
+
+def test_a_block_address_stays_with_its_function():
+    text = "@t = global ptr blockaddress(@f, %b)\ndefine void @f() {\nbr label %b\nb:\nret void\n}"
+    module = Module.parse(printed(text))
+    assert len(groups.inseparable(module, module.definitions(), ())) == 1
+
+
+def test_module_assembly_as_llvm_23_prints_it():
+    text = 'module asm\n    "a"\n    "b"\n\n@g = global i8 0\n'
+    assert 'module asm\n    "a"\n    "b"\n' in str(Module.parse(text))
+
+
+def test_an_escaped_name_is_the_same_symbol():
+    text = '@"\\01g" = external global i8\n@g = global i8 1\n@p = global ptr @"\\01g"'
+    (module := Module.parse(printed(text))).drop_mangling_escapes()
+    assert list(module.symbols) == ["g", "p"] and "@p = global ptr @g" in printed(module)
+
+
+@pytest.mark.parametrize(
+    ("text", "edit", "said"),
+    [
+        ("@a = global i8 0\n@b = global i8 1\n", lambda m: m.rename({"a": "b"}), "two symbols"),
+        ('@"\\01a" = global i8 0\n@a = global i8 1\n', Module.drop_mangling_escapes, "two symbols"),
+        ("%T = type { i8 }\n%T = type { i16 }\n", str, "defined twice"),
+        ("a new kind of line\n", str, "does not understand"),
+        ("@a = global [2 x i8\n", lambda m: m.symbols["a"].value_type, "does not understand"),
+        ("declare i32 @__nvvm_reflect(ptr)\n@p = global ptr @__nvvm_reflect\n", questions.queries_to_loads, "other than by calling"),
+    ],
+)  # fmt: skip
+def test_collisions_and_what_is_not_understood_are_errors(text, edit, said):
+    with pytest.raises(InputError, match=said):
+        edit(Module.parse(text))
 
 
 @given(
@@ -141,7 +234,7 @@ def test_any_name_is_quoted_as_llvm_reads_it(name):
     *[st.integers(-20000, 20000)] * 2,
     st.integers(0, 13000),
 )
-def test_a_probe_sees_what_llvm_would_fold(operation, comparison, first, second, value):
+def test_a_comparison_sees_what_llvm_would_fold(operation, comparison, first, second, value):
     text = f"""@c = external constant i32
 define i1 @f() {{
   %a = load i32, ptr @c

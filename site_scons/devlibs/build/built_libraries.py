@@ -1,86 +1,93 @@
 """A project's libraries together: what each variant's files hold."""
 
-import re
 import threading
 from collections.abc import Mapping
-from functools import cache, cached_property
-from itertools import combinations
+from functools import cache
 
-from devlibs.build.library import Edition, LibraryResult, code_key
+from devlibs.build import overlaps
+from devlibs.build.library import LibraryBuild, LibraryResult
+from devlibs.build.linked import Linked, Recipe
+from devlibs.build.overlaps import Candidate, Overlap
 from devlibs.build.plan import Plan
+from devlibs.build.sources import needed_by
 from devlibs.files import digest
-from devlibs.llvm import archive
-from devlibs.llvm.archive import NewMember
-from devlibs.llvm.stamp import Stamp, Template
 from devlibs.targets import Variant
 
-
-class _Templates:
-    def __init__(self, edition: Edition, result: LibraryResult) -> None:
-        self._edition, self._result, self.lock = edition, result, threading.Lock()
-
-    @cached_property
-    def both(self) -> tuple[Template, Template]:
-        bitcode, defaults = self._result.merged[code_key(self._edition)]
-        members = [m for part in self._edition.parts for m in self._result.parts[part].members]
-        data = archive.write([_named(*pair) for pair in enumerate([*members, *defaults])])
-        return Template(data, [m.start for m in archive.members(data)]), Template(bitcode)
-
-
-def _named(number: int, member: NewMember) -> NewMember:
-    stem = re.sub(r"\W", "_", member.name[:40], flags=re.ASCII)
-    return member._replace(name=f"{stem}.{number}.bc")
+_Key = tuple[str, str]  # a library's name, and the key of one of its builds
 
 
 class BuiltLibrary:
     """Equal keys mean equal files, exports, omissions and overrides."""
 
-    def __init__(self, name: str, key: str, edition: Edition, t: _Templates, v: Variant) -> None:
-        self.name, self.key, self.code = name, digest(f"{key} {v}"), code_key(edition)
-        self.exports, self.left_out = edition.exports, edition.left_out
-        self.overrides, self.options = edition.overrides, edition.options
-        self.borrowed: dict[str, dict[str, str]] = {}
-        self._templates, self._stamp = t, Stamp.of(v)
+    def __init__(self, key: str, build: LibraryBuild, recipe: Recipe, linked: Linked) -> None:
+        self.name, self.code, self.options = recipe.library, recipe.code, recipe.options
+        self.key = digest(f"{key} {self.code}")
+        self.left_out, self.overrides = build.interface.left_out, build.overrides
+        self.exports, self.borrowed = build.interface.exports(), build.borrowed
+        self._recipe, self._linked = recipe, linked
 
     def archive(self) -> bytes:
-        with self._templates.lock:
-            return self._templates.both[0].stamped(self._stamp)
+        return self._recipe.archive(self._linked)
 
     def bitcode(self) -> bytes:
-        with self._templates.lock:
-            return self._templates.both[1].stamped(self._stamp)
+        return self._linked.bitcode
 
 
 class BuiltLibraries:
     def __init__(self, plan: Plan, results: Mapping[str, LibraryResult]) -> None:
-        self._results, self._clashes = results, cache(self._find_clashes)
-        self._templates = {
-            (name, key): _Templates(edition, result)
-            for name, result in results.items()
-            for key, edition in result.editions.items()
-        }
+        self._plan, self._results, self._lock = plan, results, threading.Lock()
+        # Most variants share their builds, and so all that is worked out from those.
+        self._candidate, self._overlap = cache(self._as_candidate), cache(self._find_overlap)
+        self._built = cache(self._build)
 
     def errors(self, variant: Variant) -> list[str]:
         """All that keeps the variant from being built, each cause before what follows from it."""
         results = reversed([*self._results.values()])
         if own := [error for result in results for error in result.errors.get(str(variant), ())]:
             return own
-        keys = [(name, result.variants[str(variant)]) for name, result in self._results.items()]
-        return [error for pair in combinations(keys, 2) for error in self._clashes(*pair)]
+        keys = self._keys(variant)
+        with self._lock:
+            found = [self._overlap(a, b) for n, a in enumerate(keys) for b in keys[n + 1 :]]
+        return [error for each in found for error in each.errors]
 
     def of(self, variant: Variant) -> list[BuiltLibrary]:
         """In link order. The variant must have no errors."""
-        return [
-            BuiltLibrary(name, key, result.editions[key], self._templates[name, key], variant)
-            for name, result in self._results.items()
-            for key in [result.variants[str(variant)]]
-        ]
+        keys = self._keys(variant)
+        with self._lock:
+            candidates = [self._candidate(key) for key in keys]
+            groups = [
+                overlaps.held_by(first, candidates, lambda a, b: self._overlap(keys[a], keys[b]))
+                for first in range(len(keys))
+            ]
+            entangled = {position for group in groups if len(group) > 1 for position in group}
+            built = []
+            for group in groups:
+                earlier = [each.interface.symbols.signatures for each in candidates[: group[0]]]
+                commons = (name for n in group for name in candidates[n].interface.symbols.commons)
+                settled = tuple(name for name in commons if any(name in each for each in earlier))
+                held = tuple(keys[position] for position in group)
+                built.append(self._built(held, group[0] in entangled, settled))
+            return built
 
-    def _find_clashes(self, one: tuple[str, str], other: tuple[str, str]) -> list[str]:
-        mine, theirs = (self._results[name].editions[key].strong for name, key in (one, other))
-        sources = {name: path for path, names in theirs.items() for name in names}
-        return [
-            f"{one[0]}: {path} and {other[0]}: {sources[name]} both define {name}"
-            for path, names in mine.items()
-            for name in filter(sources.__contains__, names)
-        ]
+    def _keys(self, variant: Variant) -> list[_Key]:
+        return [(name, result.variants[str(variant)]) for name, result in self._results.items()]
+
+    def _as_candidate(self, key: _Key) -> Candidate:
+        project, result = self._plan.project, self._results[key[0]]
+        library = next(library for library in project.libraries if library.name == key[0])
+        build, needs = result.builds[key[1]], {each.name for each in needed_by(library, project)}
+        paths = [path for path, _ in build.parts]
+        return Candidate(result.recipe(project.name, *key), build.interface, paths, needs)
+
+    def _find_overlap(self, earlier: _Key, later: _Key) -> Overlap:
+        return overlaps.overlap(self._candidate(earlier), self._candidate(later))
+
+    def _build(
+        self, group: tuple[_Key, ...], is_entangled: bool, settled: tuple[str, ...]
+    ) -> BuiltLibrary:
+        (name, key), toolchain = group[0], self._plan.toolchain
+        result, recipe = self._results[name], self._candidate(group[0]).recipe
+        if is_entangled:
+            recipe = overlaps.joined([self._candidate(each) for each in group], settled, toolchain)
+        linked = result.linked.get(recipe.code) or recipe.link(toolchain)
+        return BuiltLibrary(key, result.builds[key], recipe, linked)

@@ -1,55 +1,52 @@
-"""The second stage: one library's units, resolved and merged for each variant."""
+"""The second stage: one library's translation units, resolved and linked for each variant."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
-from devlibs.build import unit as units
+from devlibs.build import misfits
+from devlibs.build.adjustment import Adjustment, adjusted
+from devlibs.build.borrowed import borrowed_contents, borrowed_signature
+from devlibs.build.capabilities import Capabilities, Verdicts
+from devlibs.build.linked import Linked, Recipe
 from devlibs.build.members import Packed
 from devlibs.build.plan import Plan
-from devlibs.build.resolve import Placed, Resolution, Surroundings, resolve
+from devlibs.build.resolve import Interface, Needed, Placed, Resolution, Surroundings, matching
 from devlibs.build.shard import Shard
 from devlibs.build.sources import Source, controls_of
 from devlibs.build.stage import Stage
 from devlibs.config.library import Library
-from devlibs.errors import about
+from devlibs.errors import ConfigError, DevlibsError, about, suggestion
 from devlibs.files import digest
-from devlibs.llvm import constants, workers
-from devlibs.llvm.archive import NewMember
-from devlibs.llvm.engine import Part
-from devlibs.llvm.toolchain import Toolchain
+from devlibs.llvm import workers
 from devlibs.targets import Variant
-from devlibs.targets.controls import safe_options
-from devlibs.targets.features import first_unmet
 
 
-class Edition(NamedTuple):
-    """The library as one or more variants have it, under the placeholder stamp."""
+class LibraryBuild(NamedTuple):
+    """The library as one or more variants have it."""
 
     triple: str
-    parts: list[str]
-    exports: dict[str, str]
-    left_out: dict[str, str]
-    strong: dict[str, list[str]]  # by source: the exports that no other library may define
-    overrides: list[str]
-    options: list[str]  # the controls that it leaves open
-
-
-class Merged(NamedTuple):
-    bitcode: bytes
-    defaults: list[NewMember]  # for the archive: a safe value for each open option
+    wave: int
+    parts: list[tuple[str, str]]  # the path of a source, and the key of what is shipped of it
+    interface: Interface
+    misfits: list[str]
+    overrides: list[str]  # the sources that came from override folders
+    borrowed: dict[
+        str, dict[str, str]
+    ]  # by each library that it needs: the signature of each symbol used
 
 
 class LibraryResult(NamedTuple):
-    variants: dict[str, str]  # the name of each variant: its edition
+    variants: dict[str, str]  # the name of each variant: the key of its build
     # By the name of each variant that failed. Empty where only a library that it needs did.
     errors: dict[str, list[str]]
-    editions: dict[str, Edition]
+    builds: dict[str, LibraryBuild]
     parts: dict[str, Packed]
-    merged: dict[str, Merged]  # by `code_key`
+    linked: dict[str, Linked]  # by `Recipe.code`
+    verdicts: Verdicts
 
-
-def code_key(edition: Edition) -> str:
-    return digest(repr((edition.triple, edition.parts, edition.options)))[:24]
+    def recipe(self, set_name: str, library: str, key: str) -> Recipe:
+        triple, wave, parts, interface, unfit, *_ = self.builds[key]
+        packed = [self.parts[part] for _, part in parts]
+        return Recipe(set_name, library, triple, wave, packed, interface.options(), unfit)
 
 
 class LibraryStage(Stage[LibraryResult]):
@@ -60,128 +57,137 @@ class LibraryStage(Stage[LibraryResult]):
         self.library, self.shards, self.needs = library, shards, needs
 
     def signature(self) -> object:
+        plan, library = self.plan, self.library
         sources = [(s.label, s.is_override) for shard in self.shards for s in shard.sources]
-        variants = [(str(variant), variant.processor) for variant in self.plan.variants]
-        return self.plan.identity, self.library.externals, sources, variants
+        variants = [(str(variant), variant.processor) for variant in plan.variants]
+        exports = library.exports is not None and (list(library.exports), plan.is_subset)
+        folders = [(selector, each.folder) for selector, each in library.overrides.items()]
+        names = plan.project.name, library.name, [stage.library.name for stage in self.needs]
+        symbols = library.externals, exports, sorted(controls_of(library, plan.project))
+        borrowed = list(library.borrowed), borrowed_signature(plan, library)
+        return names, symbols, folders, borrowed, sources, variants
 
     def _failed(self, result: LibraryResult) -> bool:
         return bool(result.errors)
 
     def _compute(self, previous: LibraryResult | None) -> LibraryResult:
-        result = LibraryResult({}, {}, {}, {}, {})
-        self._wanted: dict[str, tuple[Packed, list[str]]] = {}
-        self._editions_by_input: dict[str, str | list[str]] = {}
+        result = LibraryResult({}, {}, {}, {}, {}, {})
+        self._capabilities = Capabilities(
+            self.plan.toolchain, previous.verdicts if previous else {}
+        )
+        self._wanted: dict[str, tuple[Packed, Adjustment, int]] = {}
+        self._outcomes: dict[str, str | list[str]] = {}
         sources: dict[Variant, list[tuple[Source, Shard]]] = {v: [] for v in self.plan.variants}
         listed = ((source, shard) for shard in self.shards for source in shard.sources)
         for source, shard in sorted(listed, key=lambda pair: pair[0].path):
             for variant in source.variants:
                 sources[variant].append((source, shard))
         for variant in self.plan.variants:
-            outcome = self._edition(variant, sources[variant], result)
+            outcome = self._outcome(variant, sources[variant], result)
             if isinstance(outcome, str):
                 result.variants[str(variant)] = outcome
             else:
                 result.errors[str(variant)] = [f"{self.library.name}: {e}" for e in outcome]
+        result.verdicts.update(self._capabilities.verdicts)
+        if not result.errors and not self.plan.is_subset:
+            self._refuse_idle_exports(result)
         with about(self.library.name):
-            self._pack(result, previous.parts if previous else {})
-            self._merge(result, previous.merged if previous else {})
+            self._adjust(result, previous.parts if previous else {})
+            self._link(result, previous.linked if previous else {})
         return result
 
-    def _edition(
+    def _outcome(
         self, variant: Variant, sources: list[tuple[Source, Shard]], result: LibraryResult
     ) -> str | list[str]:
-        """Return the key of the variant's edition, or all that keeps it from having one."""
+        """Return the key of the variant's build, or all that keeps it from having one."""
         name = str(variant)
-        keys, placed, errors = [], [], []
+        placed, errors = [], []
         for source, shard in sources:
             built = (made := shard.result()).sources[source.label]
             if name in built.errors:
                 errors.append(built.errors[name])
-                continue
-            keys += built.units[name]
-            placed += [Placed(source.path, made.units[key]) for key in built.units[name]]
-        needed = [stage.result() for stage in self.needs]
-        if errors or any(name in other.errors for other in needed):
+            else:
+                placed += [Placed(source.path, made.units[key]) for key in built.units[name]]
+        if errors or any(name in stage.result().errors for stage in self.needs):
             return errors
-        asked = sorted({requirement for _, unit in placed for requirement in unit.requirements})
-        unmet = {r: reason for r in asked if (reason := first_unmet([r], variant))}
+        unmet = self._capabilities.unmet(variant, [unit.requirements for _, unit in placed])
         overrides = [source.path for source, _ in sources if source.is_override]
-        outside = [other.variants[name] for other in needed]
-        inputs = repr(
-            (variant.triple, keys, [path for path, _ in placed], unmet, outside, overrides)
-        )
-        if inputs not in self._editions_by_input:
-            others = [other.editions[key] for other, key in zip(needed, outside, strict=True)]
-            resolution = resolve(placed, unmet, self._surroundings(others))
-            if resolution.errors:
-                return self._editions_by_input.setdefault(inputs, resolution.errors)
-            edition = self._described(variant.triple, keys, placed, resolution, overrides)
-            # The parts decide the exports, so the key need not read those.
-            key = digest(
-                repr((code_key(edition), edition.left_out, list(edition.strong), overrides))
-            )
-            self._editions_by_input[inputs] = key
-            result.editions[key] = edition
-        return self._editions_by_input[inputs]
+        try:
+            offers = self._offers(variant)
+        except DevlibsError as error:
+            return [str(error)]
+        used = {name for _, unit in placed for name in unit.users}
+        needed = [offer.only(used) for offer in offers]  # So that fewer variants differ.
+        units = [(path, unit.key) for path, unit in placed]
+        target = variant.triple, variant.wave, misfits.override_folders(self.library, variant)
+        key = digest(repr((target, units, unmet, needed, overrides)))[:24]
+        if key not in self._outcomes:
+            resolution = Resolution(placed, unmet, self._surroundings(variant, needed))
+            offered = (name for offer in offers for name in offer.signatures)
+            self._outcomes[key] = resolution.errors(offered) or key
+            if self._outcomes[key] == key:
+                result.builds[key] = self._build(variant, resolution, overrides)
+        return self._outcomes[key]
 
-    def _surroundings(self, others: list[Edition]) -> Surroundings:
+    def _offers(self, variant: Variant) -> list[Needed]:
+        offers = []
+        for stage in self.needs:
+            other = stage.result()
+            symbols, left_out, private = other.builds[other.variants[str(variant)]].interface
+            offers.append(Needed(stage.library.name, symbols.signatures, left_out, private))
+        borrowed = borrowed_contents(self.plan, self.library, variant).items()
+        return offers + [Needed(name, each.exports, each.left_out) for name, each in borrowed]
+
+    def _surroundings(self, variant: Variant, needed: list[Needed]) -> Surroundings:
         return Surroundings(
-            [other.exports for other in others],
-            {name: reason for other in others for name, reason in other.left_out.items()},
+            f"{self.plan.project.name}/{self.library.name}",
+            needed,
+            variant.architecture.runtime_symbols,
             self.library.externals,
+            self.library.exports,
             controls_of(self.library, self.plan.project),
         )
 
-    def _described(
-        self,
-        triple: str,
-        keys: list[str],
-        placed: list[Placed],
-        resolution: Resolution,
-        overrides: list[str],
-    ) -> Edition:
-        parts = []
-        strong: dict[str, list[str]] = {}
-        for key, (path, unit), dropped in zip(keys, placed, resolution.dropped, strict=True):
-            if len(dropped) < len(unit.packed.names):
-                parts.append(part := digest(repr((key, dropped)))[:24])
-                self._wanted[part] = unit.packed, dropped
-                if names := unit.exports.keys() - unit.replaceable - set(dropped):
-                    strong.setdefault(path, []).extend(sorted(names))
-        _, exports, left_out, options, _ = resolution
-        return Edition(triple, parts, exports, left_out, strong, overrides, options)
+    def _build(
+        self, variant: Variant, resolution: Resolution, overrides: list[str]
+    ) -> LibraryBuild:
+        parts, unfit = [], set[str]()
+        for (path, unit), adjustment in resolution.adjustments():
+            parts.append((path, key := digest(repr((unit.packed.key, adjustment)))[:24]))
+            self._wanted[key] = unit.packed, adjustment, variant.wave
+            unfit.update(unit.misfits)
+        interface, borrowed = resolution.interface(), resolution.used_of_others()
+        others = misfits.of_library(self.library, variant, resolution.requirements(), unfit)
+        return LibraryBuild(
+            variant.triple, variant.wave, parts, interface, others, overrides, borrowed
+        )
 
-    def _pack(self, result: LibraryResult, known: dict[str, Packed]) -> None:
-        def packed(key: str) -> Packed:
-            whole, dropped = self._wanted[key]
-            if not dropped:
-                return whole
-            return known.get(key) or workers.run(
-                units.without, whole, set(dropped), self.plan.toolchain
-            )
+    def _refuse_idle_exports(self, result: LibraryResult) -> None:
+        """A misspelt pattern would silently make a function private."""
+        interfaces = [build.interface for build in result.builds.values()]
+        for pattern, place in (self.library.exports or {}).items():
+            shown = (name for i in interfaces for name in (*i.symbols.signatures, *i.left_out))
+            if not any(map(matching([pattern]).match, shown)):
+                hint = suggestion(pattern, {name for each in interfaces for name in each.private})
+                raise ConfigError(f"{place}: {pattern} matches no symbol of this library{hint}")
 
-        result.parts.update(zip(self._wanted, workers.each(packed, self._wanted), strict=True))
+    def _adjust(self, result: LibraryResult, known: dict[str, Packed]) -> None:
+        def part(key: str) -> Packed:
+            packed, adjustment, wave = self._wanted[key]
+            if not any(adjustment):
+                return packed
+            arguments = packed.whole, adjustment, wave, self.plan.toolchain
+            return known.get(key) or workers.run(adjusted, *arguments)
 
-    def _merge(self, result: LibraryResult, known: dict[str, Merged]) -> None:
-        def merged(key: str) -> Merged:
-            edition = editions[key]
-            parts = [Part(*result.parts[part][:2]) for part in edition.parts]
-            arguments = (edition.triple, parts, edition.options, self.plan.toolchain)
-            done = known.get(key) or workers.run(_merged, *arguments)
+        result.parts.update(zip(self._wanted, workers.each(part, self._wanted), strict=True))
+
+    def _link(self, result: LibraryResult, known: dict[str, Linked]) -> None:
+        def linked(code: str) -> Linked:
+            done = known.get(code) or recipes[code].link(self.plan.toolchain)
             self.plan.progress.advance()
             return done
 
-        editions = {code_key(edition): edition for edition in result.editions.values()}
-        self.plan.progress.expect(len(editions), f"linking {self.library.name}")
-        result.merged.update(zip(editions, workers.each(merged, editions), strict=True))
-
-
-def _merged(triple: str, parts: Sequence[Part], options: list[str], toolchain: Toolchain) -> Merged:
-    code = toolchain.load(constants.bitcode(triple, {}, toolchain))
-    code.merge(parts)
-    safe = safe_options(toolchain.major).controls()
-    defaults = [
-        NewMember(name, constants.bitcode(triple, {name: safe[name]}, toolchain), [name])
-        for name in options
-    ]
-    return Merged(code.bitcode(), defaults)
+        made = (result.recipe(self.plan.project.name, self.library.name, k) for k in result.builds)
+        recipes = {recipe.code: recipe for recipe in made}
+        self.plan.progress.expect(len(recipes), f"linking {self.library.name}")
+        result.linked.update(zip(recipes, workers.each(linked, recipes), strict=True))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from devlibs.errors import InputError, about
 from devlibs.files import read_input
 from devlibs.llvm import archive
-from devlibs.llvm.ir import groups, questions, targeting
+from devlibs.llvm.ir import groups, guards, questions, targeting
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.shipping import reopen_options
 from devlibs.llvm.ir.stack import with_private_allocas
@@ -44,6 +44,8 @@ def sliced(
             targeting.claim_explicitly(module)
             result.refusals.update(_refusals(module, variants))
             module.triple, module.data_layout = triple, code.data_layout(triple)
+            guards.remove(module)
+            module.drop_mangling_escapes()
             reopen_options(module)
             result.slices.extend(_slices(module, controls))
     return result
@@ -72,11 +74,11 @@ def _slices(module: Module, controls: set[str]) -> Iterator[str]:
     for symbol in module.definitions():
         if symbol.linkage.startswith("linkonce"):  # An export, which no pass may drop.
             kept = symbol.linkage.replace("linkonce", "weak")
-            module.add(symbol.with_linkage(kept, symbol.visibility))
-    asked = {*controls, *questions.QUERIES}
+            module.replace(symbol.with_linkage(kept, symbol.visibility))
+    asked = set(filter(module.external, (*controls, *questions.QUERIES)))
     definitions = [symbol for symbol in module.definitions() if symbol.name not in asked]
-    for name in asked.intersection(module.symbols):
-        module.add(module.declaration(name))
+    for name in asked:
+        module.replace(module.declaration(name))
     whole = {s.name for s in definitions} if groups.residents(module) else ()
     local = {symbol.name for symbol in definitions if symbol.is_local}
     asking: list[Symbol] = []

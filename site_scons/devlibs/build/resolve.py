@@ -1,131 +1,283 @@
 """Deciding, for one variant of one library, which definitions are shipped."""
 
-from collections.abc import Collection, Mapping, Sequence
-from fnmatch import fnmatchcase
+import fnmatch
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from devlibs.build.unit import Unit
+from devlibs.build.adjustment import Adjustment, private_name
+from devlibs.build.symbols import SymbolTable, choose, clashes
+from devlibs.build.unit import ROOT, Unit
 from devlibs.config.selectors import Control
 from devlibs.errors import nearest, suggestion
 from devlibs.llvm.ir.local_memory import ALLOCATORS
+from devlibs.llvm.ir.signatures import is_variable
 from devlibs.targets.controls import FIXED_CONTROLS, OPTION_CONTROLS
+
+# Finding a near name takes long in a large library, and nobody reads more hints than this.
+_MOST_HINTS = 20
 
 
 class Placed(NamedTuple):
-    """A unit, and the source that it came from."""
+    """A translation unit, and the source that it came from."""
 
     path: str
     unit: Unit
 
 
-class Surroundings(NamedTuple):
-    """What a library may use without defining it."""
+class Needed(NamedTuple):
+    """What another library offers."""
 
-    exports: Sequence[Collection[str]]  # of each library that it needs
-    left_out: Mapping[str, str]  # of those libraries
+    name: str
+    signatures: Mapping[str, str]
+    left_out: Mapping[str, str]
+    private: Collection[str] = ()
+
+    def only(self, names: set[str]) -> "Needed":
+        def part(whole: Mapping[str, str]) -> dict[str, str]:
+            return {name: whole[name] for name in sorted(names & whole.keys())}
+
+        private = sorted(names.intersection(self.private))
+        return Needed(self.name, part(self.signatures), part(self.left_out), private)
+
+
+class Surroundings(NamedTuple):
+    """What a library may use without defining it, and what it shows."""
+
+    name: str  # SET/LIBRARY
+    needed: Sequence[Needed]  # in link order
+    supplied: Collection[str]  # by the link or the driver
     externals: Sequence[str]
+    exports: Collection[str] | None
     controls: Mapping[str, Control]
 
 
-class Resolution(NamedTuple):
-    dropped: list[list[str]]  # from each unit
-    exports: dict[str, str]
+class Interface(NamedTuple):
+    """A library as other code sees it."""
+
+    symbols: SymbolTable
     left_out: dict[str, str]
-    options: list[str]  # the controls that it leaves open
-    errors: list[str]
+    private: list[str]
+
+    def exports(self) -> dict[str, str]:
+        strength = self.symbols.strengths.get
+        return {
+            n: spelled for n, spelled in self.symbols.signatures.items() if strength(n) != "inline"
+        }
+
+    def options(self) -> list[str]:
+        """The controls that it leaves open."""
+        return [name for name in OPTION_CONTROLS.values() if name in self.symbols.uses]
 
 
-def resolve(
-    placed: Sequence[Placed], unmet: Mapping[str, str], surroundings: Surroundings
-) -> Resolution:
+def matching(patterns: Iterable[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(fnmatch.translate, patterns)) or "(?!)")
+
+
+class Resolution:
     """`unmet` gives the reason for each requirement that the variant does not meet."""
-    errors: list[str] = []
-    owners = _owners(placed, errors)
-    users: dict[str, list[str]] = {}
-    left_out: dict[str, str] = {}
-    for number, (_, unit) in enumerate(placed):
-        for used, names in unit.users.items():
-            users.setdefault(used, []).extend(name for name in names if owners[name] == number)
-        for requirement in filter(unmet.__contains__, unit.requirements):
-            for name in unit.requirements[requirement]:
-                if owners[name] == number:
-                    left_out.setdefault(name, unmet[requirement])
-    outside = [name for name in users if name not in owners]
-    elsewhere = {n: surroundings.left_out[n] for n in outside if n in surroundings.left_out}
-    _add_callers(left_out, elsewhere, users)
-    wanted = [name for name in outside if not all(user in left_out for user in users[name])]
-    for name in wanted:
-        if not _is_provided(name, surroundings):
-            user = next(user for user in users[name] if user not in left_out)
-            errors.append(_undefined(name, user, placed[owners[user]].path, owners, surroundings))
-    dropped, exports, omitted = [], {}, {}
-    for number, (_, unit) in enumerate(placed):
-        dropped.append([n for n in unit.packed.names if owners[n] != number or n in left_out])
-        for name, signature in unit.exports.items():
-            if owners[name] == number:
-                if name in left_out:
-                    omitted[name] = left_out[name]
-                else:
-                    exports[name] = signature
-    options = [name for name in OPTION_CONTROLS.values() if name in wanted]
-    return Resolution(
-        dropped, dict(sorted(exports.items())), dict(sorted(omitted.items())), options, errors
-    )
 
+    def __init__(
+        self, placed: Sequence[Placed], unmet: Mapping[str, str], surroundings: Surroundings
+    ) -> None:
+        self._placed, self._surroundings = placed, surroundings
+        self._choice = choose([unit.symbols for _, unit in placed])
+        self._owners = self._choice.owners
+        # A unit's constructors go by a name that no symbol can have.
+        self._roots = {f"\0{n}": n for n, (_, unit) in enumerate(placed) if unit.has_roots}
+        self._users: dict[str, list[str]] = {}
+        self._weak_users: dict[str, list[str]] = {}
+        self._left_out: dict[str, str] = {}
+        for number, (_, unit) in enumerate(placed):
+            for used, names in unit.users.items():
+                users = self._weak_users if used in unit.symbols.weak_references else self._users
+                users.setdefault(used, []).extend(self._counting(names, number))
+            for requirement in filter(unmet.__contains__, unit.requirements):
+                for name in self._counting(unit.requirements[requirement], number):
+                    self._left_out.setdefault(name, unmet[requirement])
+        self._outside = self._defined_outside()
+        self._leave_out_callers()
+        self._private = self._private_names()
+        self._shipped = self._reachable()
 
-def _owners(placed: Sequence[Placed], errors: list[str]) -> dict[str, int]:
-    """The unit whose definition of each name counts: the strong one, else the first."""
-    owners: dict[str, int] = {}
-    for number, (path, unit) in enumerate(placed):
-        for name in sorted(set(unit.packed.names).difference(unit.replaceable)):
-            if owners.setdefault(name, number) != number:
-                errors.append(f"{placed[owners[name]].path} and {path} both define {name}")
-    for number, (_, unit) in enumerate(placed):
-        for name in unit.replaceable:
-            owners.setdefault(name, number)
-    return owners
+    def _counting(self, users: list[str], number: int) -> list[str]:
+        """Those of a unit's definitions that no other replaces."""
+        return [n or f"\0{number}" for n in users if n == ROOT or self._owners[n] == number]
 
+    def _defined_outside(self) -> dict[str, Needed]:
+        names = [name for name in (*self._users, *self._weak_users) if name not in self._owners]
+        needed = self._surroundings.needed[::-1]
+        return {name: other for other in needed for name in names if name in other.signatures}
 
-def _add_callers(
-    left_out: dict[str, str], elsewhere: Mapping[str, str], users: Mapping[str, list[str]]
-) -> None:
-    causes = list((left_out | dict(elsewhere)).items())
-    for name, reason in causes:  # The list grows as we go.
-        # Name only the root of a chain of calls, which is what has to change.
-        inherited = reason if reason.startswith("uses ") else f"uses {name}, which {reason}"
-        for user in users.get(name, ()):
-            if user not in left_out:
-                left_out[user] = inherited
-                causes.append((user, inherited))
+    def _leave_out_callers(self) -> None:
+        missing = [n for n in self._users if n not in self._owners and n not in self._outside]
+        causes = list(self._left_out.items())
+        for other in self._surroundings.needed:
+            causes += [(name, other.left_out[name]) for name in missing if name in other.left_out]
+        for name, reason in causes:  # The list grows as we go.
+            # Name only the root of a chain of calls, which is what has to change.
+            inherited = reason if reason.startswith("uses ") else f"uses {name}, which {reason}"
+            for user in self._users.get(name, ()):
+                if user not in self._left_out:
+                    self._left_out[user] = inherited
+                    causes.append((user, inherited))
 
+    def _private_names(self) -> set[str]:
+        if self._surroundings.exports is None:
+            return set()
+        is_exported = matching(self._surroundings.exports).match
+        return {name for name in self._owners if not is_exported(name)}
 
-def _is_provided(name: str, surroundings: Surroundings) -> bool:
-    if name in OPTION_CONTROLS.values() or name in ALLOCATORS:
-        return True
-    if any(name in exports for exports in surroundings.exports):
-        return True
-    is_control = name in surroundings.controls
-    return not is_control and any(fnmatchcase(name, pattern) for pattern in surroundings.externals)
+    def _reachable(self) -> set[str]:
+        """All that can run, less the private definitions that nothing else uses."""
+        shipped = {*self._owners, *self._roots} - self._private - self._left_out.keys()
+        callees: dict[str, list[str]] = {}
+        for name in self._private - self._left_out.keys():
+            for user in (*self._users.get(name, ()), *self._weak_users.get(name, ())):
+                callees.setdefault(user, []).append(name)
+        pending = [name for name in callees if name in shipped]
+        for user in pending:  # The list grows as we go.
+            pending += (found := [name for name in callees.get(user, ()) if name not in shipped])
+            shipped.update(found)
+        return shipped
 
+    def _is_used(self, name: str) -> bool:
+        users = (*self._users.get(name, ()), *self._weak_users.get(name, ()))
+        return not self._shipped.isdisjoint(users)
 
-def _undefined(
-    name: str, user: str, path: str, defined: Collection[str], surroundings: Surroundings
-) -> str:
-    controls = surroundings.controls
-    if name in controls:
+    def _is_defined(self, name: str) -> bool:
+        return name in self._shipped or name in self._outside
+
+    def _table(self, name: str) -> SymbolTable:
+        return self._placed[self._owners[name]].unit.symbols
+
+    def adjustments(self) -> Iterator[tuple[Placed, Adjustment]]:
+        """The units that are shipped, and how each must change."""
+        for number, (path, unit) in enumerate(self._placed):
+            names, table = unit.packed.names, unit.symbols
+            dropped = [n for n in names if self._owners[n] != number or n not in self._shipped]
+            if len(dropped) < len(names) or unit.has_roots:
+                private = sorted(self._private.intersection((*names, *unit.users)) & self._shipped)
+                yield (
+                    Placed(path, unit),
+                    Adjustment(
+                        dropped,
+                        {name: private_name(self._surroundings.name, name) for name in private},
+                        list(filter(self._is_defined, table.weak_references)),
+                        {n: to for n, to in self._choice.alignments.items() if n in table.commons},
+                    ),
+                )
+
+    def interface(self) -> Interface:
+        table = SymbolTable({}, {}, {}, {}, [])
+        exported = {
+            name
+            for _, unit in self._placed
+            for name in unit.packed.names
+            if unit.symbols.strengths.get(name) != "inline"
+        }
+        for name in sorted(self._owners.keys() & self._shipped - self._private):
+            own = self._table(name)
+            table.signatures[name] = own.signatures[name]
+            if strength := own.strengths.get(name):
+                is_export = strength == "inline" and name in exported
+                table.strengths[name] = "odr" if is_export else strength
+            if common := own.commons.get(name):
+                alignment = self._choice.alignments.get(name, common.alignment)
+                table.commons[name] = common._replace(alignment=alignment)
+        for path, unit in self._placed:
+            for name in (n for n in unit.users if self._is_open(n, table) and self._is_used(n)):
+                uses = table.uses.setdefault(name, {})
+                for used_as, user in unit.symbols.uses.get(name, {}).items():
+                    uses.setdefault(used_as, f"{path}: {user}")
+        table.weak_references.extend(n for n in self._weak_users if not self._is_defined(n))
+        left_out = sorted(exported.intersection(self._left_out) - self._private)
+        return Interface(table, {n: self._left_out[n] for n in left_out}, sorted(self._private))
+
+    def requirements(self) -> set[str]:
+        """All that the shipped code asks of the processor."""
+        return {
+            requirement
+            for number, (_, unit) in enumerate(self._placed)
+            for requirement, users in unit.requirements.items()
+            if not self._shipped.isdisjoint(self._counting(users, number))
+        }
+
+    def used_of_others(self) -> dict[str, dict[str, str]]:
+        """By the name of each library that it needs: the signature of each symbol used."""
+        used: dict[str, dict[str, str]] = {other.name: {} for other in self._surroundings.needed}
+        for name in sorted(filter(self._is_used, self._outside)):
+            other = self._outside[name]
+            used[other.name][name] = other.signatures[name]
+        return used
+
+    def _is_open(self, name: str, public: SymbolTable) -> bool:
+        """Whether it makes a difference to this library's code that another defines the name."""
+        if name not in public.strengths:
+            return name not in self._owners
+        return public.strengths[name] == "weak" or is_variable(public.signatures[name])
+
+    def errors(self, offered: Iterable[str]) -> list[str]:
+        """`offered` is all that the needed libraries export, as candidates for a misspelt name."""
+        paths = [path for path, _ in self._placed]
+        errors = [
+            f"{paths[first]} and {paths[second]} both define {name}"
+            for name, first, second in self._choice.duplicates
+        ]
+        errors += [
+            f"{paths[number]}: a constructor or `used` static {self._left_out[root]}; "
+            "it cannot be left out, so put it in an override folder"
+            for root, number in self._roots.items()
+            if root in self._left_out
+        ]
+        for number, (path, unit) in enumerate(self._placed):
+            actual = {n: s for n in unit.symbols.uses if (s := self._signature(n, number))}
+            for name, clash in clashes(unit.symbols, actual):
+                where = self._outside[name].name if name in self._outside else None
+                errors.append(f"{path}: {clash} in {where or paths[self._owners[name]]}")
+        known = [*FIXED_CONTROLS, *OPTION_CONTROLS.values(), *self._surroundings.controls]
+        for count, name in enumerate(self._undefined()):
+            known += () if count else (*self._owners, *offered)
+            errors.append(self._describe(name, nearest(name, known) if count < _MOST_HINTS else ""))
+        return errors
+
+    def _signature(self, name: str, user: int) -> str | None:
+        if not self._is_used(name) or self._owners.get(name) == user:
+            return None
+        defining = self._table(name) if name in self._owners else self._outside.get(name)
+        return defining.signatures[name] if defining else None
+
+    def _undefined(self) -> Iterator[str]:
+        around = self._surroundings
+        is_external = matching(around.externals).match
+        supplied = {*OPTION_CONTROLS.values(), *ALLOCATORS, *around.supplied}
+        for name, users in self._users.items():
+            is_missing = not self._is_defined(name) and not self._shipped.isdisjoint(users)
+            if (
+                is_missing
+                and name not in supplied
+                and (name in around.controls or not is_external(name))
+            ):
+                yield name
+
+    def _describe(self, name: str, near: str) -> str:
+        controls, needed = self._surroundings.controls, self._surroundings.needed
+        user = next(user for user in self._users[name] if user in self._shipped)
+        path = self._placed[self._roots[user] if user in self._roots else self._owners[user]].path
+        subject = f"{path}: {'a constructor' if user in self._roots else user} uses {name}"
+        if name in controls:
+            return (
+                f"{controls[name].place}: {path} uses the control {name}, which has no value for "
+                "this variant; give it a default"
+            )
+        for other in (other for other in needed if name in other.private):
+            return f"{subject}, which is private to {other.name}; add it to that library's exports"
+        if near in controls:
+            return (
+                f"{controls[near].place}: {near} is not the control that {path} asks for; "
+                f"did you mean {name}?"
+            )
         return (
-            f"{controls[name].place}: {path} uses the control {name}, which has no value for this "
-            "variant; give it a default"
+            f"{subject}, which nothing defines{suggestion(name, [near] if near else []) or '.'} "
+            "Name its library under needs, or list it under externals if kernels define it"
         )
-    known = [*defined, *controls, *FIXED_CONTROLS, *OPTION_CONTROLS.values()]
-    known += [export for exports in surroundings.exports for export in exports]
-    if (near := nearest(name, known)) in controls:
-        return (
-            f"{controls[near].place}: {near} is not the control that {path} asks for; "
-            f"did you mean {name}?"
-        )
-    hint = suggestion(name, [near] if near else []) or "."
-    return (
-        f"{path}: {user} uses {name}, which nothing defines{hint} Name its library under needs, "
-        "or list it under externals if kernels define it"
-    )

@@ -6,19 +6,20 @@ Variants that get the same code share all the work that follows.
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
+from devlibs.build import misfits
 from devlibs.build.unit import Unit, finish
 from devlibs.errors import InputError
-from devlibs.files import digest
 from devlibs.llvm import pipeline
 from devlibs.llvm.engine import Engine, Machine
 from devlibs.llvm.ir import questions, targeting
 from devlibs.llvm.ir.local_memory import ALLOCATORS
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.shipping import plain_type_names
+from devlibs.llvm.ir.syntax import quote
 from devlibs.llvm.pipeline import Pipeline
 from devlibs.llvm.toolchain import Toolchain
-from devlibs.targets import AMDGCN
-from devlibs.targets.controls import ABI_VERSION, WAVE_SIZE
+from devlibs.targets import ARCHITECTURES
+from devlibs.targets.controls import ABI_VERSION, ISA_VERSION, WAVE_SIZE
 
 # Where no default pipeline follows, these clear up after the folding.
 _FOLD_AND_TIDY = f"{pipeline.FOLD},instcombine,simplifycfg,globaldce"
@@ -47,61 +48,90 @@ class Job(NamedTuple):
 
 def specialise(job: Job, data: bytes | str) -> Specialised:
     code = job.toolchain.load(data)
-    # Bitcode holds its symbols' names as plain bytes.
     raw = data.encode() if isinstance(data, str) else data
     allocates = _mentions(raw, ALLOCATORS)
-    sees_lanes = _mentions(raw, questions.LANE_INTRINSICS) and job.triple == AMDGCN
+    sees_lanes = _mentions(raw, questions.LANE_INTRINSICS)
+    sees_lanes = sees_lanes and not ARCHITECTURES[job.triple].fixed_wave
     if not sees_lanes and not _mentions(raw, [*job.controls, *questions.QUERIES]):
-        return [(_optimised(job, code, allocates), list(job.answers))]
+        return _optimised(job, code, allocates)
 
-    code.run("sroa", job.machine)  # Brings each question next to its uses, for the probes.
+    code.run("sroa", job.machine)  # Brings each question next to its uses, for the comparisons.
     generic = Module.parse(code.text())
-    for name in sorted(job.controls.intersection(generic.symbols)):
-        if generic.symbols[name].is_defined and generic.symbols[name].linkage == "external":
+    generic.drop_mangling_escapes()
+    for control in filter(None, map(generic.external, sorted(job.controls))):
+        if control.is_defined and control.linkage == "external":
             # The compiler has folded that value in already, where no answer can reach it.
-            raise InputError(f"defines the control {name}; only declare it, with extern")
+            raise InputError(f"defines the control {control.name}; only declare it, with extern")
     questions.queries_to_loads(generic)
-    units: dict[str, tuple[Unit, list[str]]] = {}
-    for variants in _alike(generic, job, sees_lanes):
-        folded = _folded(generic.copy(), job.answers[variants[0]], sees_lanes, job, code)
-        if (key := digest(folded)) not in units:
-            code.replace(folded)  # From text, so that nothing of the way here is left.
-            units[key] = _optimised(job, code, allocates), []
-        units[key][1].extend(variants)
+    for answers in job.answers.values():
+        questions.check(generic, answers)
+    folding = _Folding(generic, job, sees_lanes, code)
+    sharing: dict[str, list[str]] = {}
+    for variant, answers in job.answers.items():
+        sharing.setdefault(folding.folded(answers), []).append(variant)
+    unfit = {variant: folding.misfits(answers) for variant, answers in job.answers.items()}
+    units: dict[tuple[str, tuple[str, ...]], tuple[Unit, list[str]]] = {}
+    for folded, variants in sharing.items():
+        code.replace(folded)  # From text, so that nothing of the way here is left.
+        for unit, served in _optimised(job.only(variants), code, allocates):
+            for variant in served:
+                if (key := (unit.key, unfit[variant])) not in units:
+                    units[key] = unit.unfit_for(key[1]) if key[1] else unit, []
+                units[key][1].append(variant)
     return list(units.values())
 
 
 def _mentions(data: bytes, names: Collection[str]) -> bool:
-    return any(name.encode() in data for name in names)
+    """Bitcode holds its symbols' names as plain bytes, and text holds them escaped."""
+    return any(s.encode() in data for name in names for s in {name, quote(name).strip('"')})
 
 
-def _alike(module: Module, job: Job, sees_lanes: bool) -> list[list[str]]:
-    """Group the variants that this module cannot tell apart."""
-    probes = questions.comparisons(module, sorted(job.controls))
-    groups: dict[object, list[str]] = {}
-    for variant, answers in job.answers.items():
-        observed = tuple(
-            tuple(questions.observe(probe, answers[name]) for probe in asked)
-            if name in answers
-            else None
-            for name, asked in probes.items()
-        )
-        groups.setdefault((observed, sees_lanes and answers[WAVE_SIZE]), []).append(variant)
-    return list(groups.values())
+class _Folding:
+    """Folds a module once for all the answers that it cannot tell apart."""
+
+    def __init__(self, module: Module, job: Job, sees_lanes: bool, code: Engine) -> None:
+        self._module, self._job, self._sees_lanes, self._code = module, job, sees_lanes, code
+        self._comparisons = questions.comparisons(module, sorted(job.controls))
+        self._outcomes: dict[tuple[str, int], tuple[int | None, ...]] = {}
+        self._folded: dict[object, str] = {}
+        self._misfits: dict[object, tuple[str, ...]] = {}
+
+    def _observe(self, control: str, value: int) -> tuple[int | None, ...]:
+        if (key := (control, value)) not in self._outcomes:
+            asked = self._comparisons[control]
+            self._outcomes[key] = tuple(questions.observe(each, value) for each in asked)
+        return self._outcomes[key]
+
+    def _seen(self, answers: Mapping[str, int]) -> object:
+        seen = (self._observe(n, answers[n]) if n in answers else None for n in self._comparisons)
+        return tuple(seen), self._sees_lanes and answers[WAVE_SIZE]
+
+    def folded(self, answers: Mapping[str, int]) -> str:
+        if (seen := self._seen(answers)) not in self._folded:
+            questions.answer(module := self._module.copy(), answers)
+            if self._sees_lanes:
+                targeting.assume_wave(module, answers[WAVE_SIZE])
+            self._code.replace(text := str(module))
+            passes = pipeline.FOLD if self._job.pipeline.level else _FOLD_AND_TIDY
+            pipeline.fold(self._code, self._job.machine, passes, text)
+            self._folded[seen] = self._code.text()
+        return self._folded[seen]
+
+    def misfits(self, answers: Mapping[str, int]) -> tuple[str, ...]:
+        """The processors whose ISA version would give other code."""
+        if ISA_VERSION not in self._comparisons:
+            return ()
+        if (key := (self._seen(answers), answers[WAVE_SIZE])) not in self._misfits:
+            own = self.folded(answers)
+            self._misfits[key] = tuple(
+                other.name
+                for other in misfits.candidates(self._job.triple, answers[WAVE_SIZE])
+                if self.folded({**answers, ISA_VERSION: other.isa_version}) != own
+            )
+        return self._misfits[key]
 
 
-def _folded(
-    module: Module, answers: Mapping[str, int], sees_lanes: bool, job: Job, code: Engine
-) -> str:
-    questions.answer(module, answers)
-    if sees_lanes:
-        targeting.assume_wave(module, answers[WAVE_SIZE])
-    code.replace(text := str(module))
-    pipeline.fold(code, job.machine, pipeline.FOLD if job.pipeline.level else _FOLD_AND_TIDY, text)
-    return code.text()
-
-
-def _optimised(job: Job, code: Engine, allocates: bool) -> Unit:
+def _optimised(job: Job, code: Engine, allocates: bool) -> Specialised:
     job.pipeline.run(code, job.machine, allocates)
     module = Module.parse(plain_type_names(code.text()))
     # In a source it is a slip. Older bitcode may well use an intrinsic that has since gone.
@@ -110,4 +140,8 @@ def _optimised(job: Job, code: Engine, allocates: bool) -> Unit:
     if module.has_numbered_formats:
         raise InputError("calls OpenCL's printf, whose formats would be taken for a kernel's own")
     pinned = next(iter(job.answers.values())).get(ABI_VERSION)
-    return finish(module, job.toolchain, pinned and pinned // 100)
+    by_wave: dict[int, list[str]] = {}
+    for variant, answers in job.answers.items():
+        by_wave.setdefault(answers[WAVE_SIZE], []).append(variant)
+    units = finish(module, job.toolchain, pinned and pinned // 100, by_wave)
+    return [(units[wave], variants) for wave, variants in by_wave.items()]

@@ -1,65 +1,117 @@
-"""A unit: one source's specialised code, ready to ship, with what is known about its symbols."""
+"""One source's specialised code, ready to ship, with what is known about its symbols."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from devlibs.build.members import Packed, pack, reached_locals, visible
+from devlibs.build.members import GENERATED_PREFIX, Packed, pack, visible
+from devlibs.build.symbols import Common, Strength, SymbolTable
+from devlibs.errors import InputError
 from devlibs.files import digest
-from devlibs.llvm.ir import targeting
+from devlibs.llvm.back_end_trials import trials_in
+from devlibs.llvm.engine import Machine
+from devlibs.llvm.ir import groups, signatures, targeting
 from devlibs.llvm.ir.module import Module
-from devlibs.llvm.ir.shipping import make_shippable, remove_leftovers
-from devlibs.llvm.ir.signatures import signature
+from devlibs.llvm.ir.shipping import make_shippable, name_wave, remove_leftovers
+from devlibs.llvm.ir.symbol import Symbol
+from devlibs.llvm.ir.syntax import quote
 from devlibs.llvm.toolchain import Toolchain
+
+# Stands for the user of whatever a unit's constructors and `used` statics need.
+ROOT = ""
+_STRENGTHS: dict[str, Strength] = {
+    "common": "common",
+    "weak": "weak",
+    "linkonce": "weak",
+    "weak_odr": "odr",
+    "linkonce_odr": "inline",
+}
 
 
 class Unit(NamedTuple):
-    """Local symbols do not appear: what they use and need is put down to their users."""
+    """A translation unit. What its local symbols use and need is put down to their users."""
 
-    exports: dict[str, str]  # name: signature
-    replaceable: list[str]  # weak and inline definitions, which another file may have too
+    key: str  # changes with any of the rest
+    symbols: SymbolTable
     users: dict[str, list[str]]  # each symbol used: the definitions that use it
     requirements: dict[str, list[str]]  # each thing asked of the processor: those that ask it
+    has_roots: bool  # whether it has an effect even if nothing uses its symbols
     packed: Packed
+    misfits: tuple[str, ...] = ()  # the processors whose ISA version gives the source other code
 
-    @property
-    def key(self) -> str:
-        return digest(self.packed.whole + repr(self[:-1]).encode())[:24]
+    def unfit_for(self, misfits: tuple[str, ...]) -> "Unit":
+        return self._replace(key=digest(self.key + repr(misfits))[:24], misfits=misfits)
 
 
-def finish(module: Module, toolchain: Toolchain, code_object_version: int | None) -> Unit:
-    """Describe and pack a module that asks no more questions. The module is used up."""
+def finish(
+    module: Module, toolchain: Toolchain, code_object_version: int | None, waves: Iterable[int]
+) -> dict[int, Unit]:
+    """Describe a module that asks no more questions, and pack it for each wave size."""
     remove_leftovers(module)
-    shared = visible(module.definitions())
-    exports = {s.name: signature(module, s) for s in shared if not s.linkage.startswith("linkonce")}
-    replaceable = [symbol.name for symbol in shared if symbol.linkage != "external"]
-    constructors = [s for s in module.symbols.values() if s.linkage == "appending"]
+    _refuse_what_cannot_link(module)
+    module = groups.without_unused(module)
+    shared, roots = visible(module.definitions()), groups.roots(module)
     users: dict[str, list[str]] = {}
     requirements: dict[str, list[str]] = {}
-    for symbol in shared:
-        reached = reached_locals(module, [symbol, *constructors])
-        for name in dict.fromkeys(name for each in reached for name in each.uses):
-            if _must_be_defined(module, name):
-                users.setdefault(name, []).append(symbol.name)
-        needed = (r for f in reached if f.is_function for r in targeting.requirements(module, f))
+    for user, symbols in [*((symbol.name, [symbol]) for symbol in shared), (ROOT, roots)]:
+        reached = groups.reached(module, symbols)
+        used = (name for each in reached if not each.is_alias for name in each.uses)
+        for name in dict.fromkeys(used):
+            if _is_resolved_by_name(module.symbols[name]):
+                users.setdefault(name, []).append(user)
+        functions = (symbol for symbol in reached if symbol.is_function)
+        needed = (r for f in functions for r in (*targeting.requirements(module, f), *trials_in(f)))
         for requirement in dict.fromkeys(needed):
-            requirements.setdefault(requirement, []).append(symbol.name)
+            requirements.setdefault(requirement, []).append(user)
+    table = _symbol_table(module, shared, toolchain)
+    described = table, users, requirements, bool(roots or module.assembly)
+    description = digest(repr(described))
     make_shippable(module, code_object_version)
-    return Unit(exports, replaceable, users, requirements, pack(module, toolchain))
+    packs = {wave: pack(name_wave(module.copy(), wave), wave, toolchain) for wave in waves}
+    return {w: Unit(digest(p.key + description)[:24], *described, p) for w, p in packs.items()}
 
 
-def _must_be_defined(module: Module, name: str) -> bool:
-    symbol = module.symbols[name]
-    return not symbol.is_local and (symbol.is_defined or not symbol.may_stay_undefined)
+def _refuse_what_cannot_link(module: Module) -> None:
+    for symbol in module.symbols.values():
+        if symbol.is_ifunc:
+            raise InputError(f"{symbol.name} is an ifunc, which no GPU's loader resolves")
+        if not symbol.is_local and re.search("[\ud800-\udfff]", symbol.name):
+            raise InputError(f"the name @{quote(symbol.name)} is not UTF-8")
 
 
-def without(packed: Packed, dropped: Collection[str], toolchain: Toolchain) -> Packed:
-    """Pack a unit again, less some of its definitions."""
-    module = Module.parse(toolchain.load(packed.whole).text())
-    pinned = {name for elements in module.used.values() for name in elements}
-    roots = [
-        symbol
-        for symbol in module.definitions()
-        if symbol.name not in dropped and (not symbol.is_local or symbol.name in pinned)
-    ]
-    kept = {symbol.name for symbol in reached_locals(module, roots)}
-    return pack(module.extract([name for name in module.symbols if name in kept]), toolchain)
+def _is_resolved_by_name(symbol: Symbol) -> bool:
+    if symbol.is_local or symbol.linkage == "appending":
+        return False
+    return symbol.is_defined or symbol.linkage == "extern_weak" or not symbol.may_stay_undefined
+
+
+def _symbol_table(module: Module, shared: list[Symbol], toolchain: Toolchain) -> SymbolTable:
+    uses: dict[str, dict[str, str]] = {}
+    for user, name, used_as in signatures.uses_of_declarations(module):
+        if _is_resolved_by_name(module.symbols[name]):
+            uses.setdefault(name, {}).setdefault(used_as, quote(user))
+    strengths = {s.name: _STRENGTHS[s.linkage] for s in shared if s.linkage != "external"}
+    # One of our own archives can be a source.
+    strengths |= {s.name: "inline" for s in shared if s.name.startswith(GENERATED_PREFIX)}
+    return SymbolTable(
+        {symbol.name: signatures.signature(module, symbol) for symbol in shared},
+        strengths,
+        _commons(module, [symbol for symbol in shared if symbol.linkage == "common"], toolchain),
+        uses,
+        [name for name, symbol in module.symbols.items() if symbol.linkage == "extern_weak"],
+    )
+
+
+def _commons(module: Module, variables: list[Symbol], toolchain: Toolchain) -> dict[str, Common]:
+    """LLVM knows each type's size, as the address of the second in an array at null."""
+    if not variables:
+        return {}
+    asking = module.extract([variable.name for variable in variables])
+    for variable in variables:
+        size = f"ptrtoint (ptr getelementptr ({variable.value_type}, ptr null, i32 1) to i64)"
+        name = asking.free_name("size")
+        asking.insert(Symbol(f"define i64 @{name}() {{\n  ret i64 {size}\n}}"))
+    code = toolchain.load(str(asking))
+    code.run("instcombine", Machine(module.triple))
+    sizes = map(int, re.findall(r"^  ret i64 (\d+)$", code.text(), re.M))
+    return {v.name: Common(n, v.alignment or 1) for v, n in zip(variables, sizes, strict=True)}

@@ -1,24 +1,22 @@
-"""The small bitcode files that clang picks by name from a --rocm-device-lib-path folder."""
+"""A variant's small bitcode files: guards, options, and what clang picks from a ROCm folder."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
 from devlibs.consumers import answers, layout
 from devlibs.llvm import constants, workers
-from devlibs.llvm.ir import shipping
-from devlibs.llvm.stamp import Stamp, Template
+from devlibs.llvm.ir import guards
 from devlibs.llvm.toolchain import Toolchain
 from devlibs.store.manifest import OPTIONS_BITCODE, Manifest
-from devlibs.targets import AMDGCN
 from devlibs.targets.controls import (
-    CODE_OBJECT_VERSIONS,
     ISA_VERSION,
     OPTION_CONTROLS,
     Options,
     fixed_controls,
     safe_options,
 )
+from devlibs.targets.llvm_versions import llvm_version
 
 _SWITCHES = {
     "finite_only": "finite_only",
@@ -30,37 +28,29 @@ _SWITCHES = {
 _RETIRED = ("flush_denormals", "rounded_sqrt")
 
 
-class _File(NamedTuple):
-    name: str
-    constants: Mapping[str, int]
-    clash: str = ""  # Stands in for the variant's name, so that linking the file is an error.
+class _Content(NamedTuple):
+    constants: dict[str, int]
+    flags: dict[str, str] = {}  # noqa: RUF012
+    overriding: dict[str, str] = {}  # noqa: RUF012
     names_version: bool = True  # Whether a module flag repeats the code object version.
+
+    def __hash__(self) -> int:
+        return hash(repr(self))
+
+
+_Files = Iterator[tuple[str, _Content]]
 
 
 def files(manifest: Manifest, toolchain: Toolchain) -> dict[str, bytes]:
-    triple, stamp = manifest.variant.triple, Stamp.of(manifest.variant)
-    wanted = [*_for_any_libraries(manifest)]
+    wanted = [*_guards(manifest), *_open_options(manifest)]
     if layout.is_rocm_style(manifest):
         wanted += [*_target_files(manifest), *_option_files(manifest), *_stand_ins(manifest)]
-    return {
-        name: _template(triple, tuple(values.items()), names_version, toolchain).stamped(
-            stamp._replace(guard=clash.ljust(len(stamp.guard))) if clash else stamp
-        )
-        for name, values, clash, names_version in wanted
-    }
+    return {name: _bitcode(manifest.variant.triple, each, toolchain) for name, each in wanted}
 
 
 @cache
-def _template(
-    triple: str, values: tuple[tuple[str, int], ...], names_version: bool, toolchain: Toolchain
-) -> Template:
-    make = constants.bitcode if names_version else _without_version
-    return Template(workers.run(make, triple, dict(values), toolchain))
-
-
-def _without_version(triple: str, values: Mapping[str, int], toolchain: Toolchain) -> bytes:
-    shipping.guard(module := constants.module(triple, values, toolchain))
-    return toolchain.load(str(module)).bitcode()
+def _bitcode(triple: str, content: _Content, toolchain: Toolchain) -> bytes:
+    return workers.run(constants.bitcode, triple, content.constants, toolchain, *content[1:])
 
 
 def _defaults(manifest: Manifest) -> Options:
@@ -68,47 +58,62 @@ def _defaults(manifest: Manifest) -> Options:
     return Options(**pinned).over(safe_options(manifest.llvm))
 
 
-def _for_any_libraries(manifest: Manifest) -> Iterator[_File]:
-    pinned = Options(code_object_version=layout.pinned_version(manifest))
-    yield _File(layout.GUARD_BITCODE, pinned.controls())
-    is_open = manifest.variant.triple == AMDGCN and not pinned.given()
-    for version in CODE_OBJECT_VERSIONS if is_open else ():
+def _guards(manifest: Manifest) -> _Files:
+    """A kernel that holds the first clashes with any archive whose code is not this variant's.
+
+    That includes this variant's own once it is edited. So the link takes the second, which lets
+    the kernel through on the variant's name alone.
+    """
+    variant, pinned = manifest.variant, Options(code_object_version=layout.pinned_version(manifest))
+    named = guards.for_wave(variant.wave) | {guards.variant_flag(manifest.set): str(variant)}
+    builds = {guards.build_flag(manifest.set, each.name): each.code for each in manifest.libraries}
+    yield layout.GUARD_BITCODE, _Content(pinned.controls(), named | builds)
+    yield layout.LINK_GUARD, _Content({}, named, builds)
+
+
+def _open_options(manifest: Manifest) -> _Files:
+    if OPTIONS_BITCODE in manifest.files:
+        yield OPTIONS_BITCODE, _Content(_defaults(manifest).controls())
+    is_open = not layout.pinned_version(manifest)
+    for version in manifest.variant.architecture.code_object_versions if is_open else ():
+        values = _defaults(manifest)._replace(code_object_version=version).controls()
         for name in set(layout.options_files(manifest, version)) - {OPTIONS_BITCODE}:
-            yield _File(name, _defaults(manifest)._replace(code_object_version=version).controls())
+            yield name, _Content(values)
 
 
-def _target_files(manifest: Manifest) -> Iterator[_File]:
+def _target_files(manifest: Manifest) -> _Files:
     """clang wants both wave files. It refuses a processor whose ISA file is missing."""
     variant = manifest.variant
     for wave in (32, 64):
         values = fixed_controls(variant._replace(wave=wave))
         del values[ISA_VERSION]
-        clash = "" if wave == variant.wave else f"this compile is wave{wave}"
-        yield _File(layout.wave_file(wave), values, clash)
+        yield layout.wave_file(wave), _Content(values, guards.for_wave(wave))
     # clang links the ISA file after the switches, so these count only where it picked none.
     defaults = _defaults(manifest).controls()
     retired = {control: defaults[control] for control in map(OPTION_CONTROLS.__getitem__, _RETIRED)}
+    pinned = {guards.option_flag(name): "built in" for name in _SWITCHES if name in manifest.pinned}
     for processor in answers.processors_served(variant):
         values = {ISA_VERSION: processor.isa_version, **retired}
-        yield _File(layout.isa_file(processor.name), values)
+        yield layout.isa_file(processor.name), _Content(values, pinned)
 
 
-def _option_files(manifest: Manifest) -> Iterator[_File]:
+def _option_files(manifest: Manifest) -> _Files:
     safe = safe_options(manifest.llvm).given()
     for option, stem in _SWITCHES.items():
         for on in (False, True):
             # Libraries that are pinned to a shortcut cannot give the IEEE results asked for.
             is_unmet = on == safe[option] and manifest.pinned.get(option, on) != on
-            clash = f"this compile has {option} {'on' if on else 'off'}" if is_unmet else ""
-            yield _File(layout.switch_file(stem, on), {OPTION_CONTROLS[option]: int(on)}, clash)
-    # Debian's clang 19 picks the file for version 4 while it compiles for 5. That does no harm,
-    # because it defines the constant itself, so the file must not object.
-    for version in CODE_OBJECT_VERSIONS:
+            said = f"this compile has {option} {'on' if on else 'off'}"
+            clash = {guards.option_flag(option): said} if is_unmet else {}
+            yield layout.switch_file(stem, on), _Content({OPTION_CONTROLS[option]: int(on)}, clash)
+    # A clang that picks the wrong file defines the constant itself, so the file must not object.
+    may_object = not llvm_version(manifest.llvm).picks_wrong_abi_file
+    for version in manifest.variant.architecture.code_object_versions:
         values = Options(code_object_version=version).controls()
-        yield _File(f"oclc_abi_version_{version}00.bc", values, names_version=manifest.llvm > 19)
+        yield f"oclc_abi_version_{version}00.bc", _Content(values, names_version=may_object)
 
 
-def _stand_ins(manifest: Manifest) -> Iterator[_File]:
+def _stand_ins(manifest: Manifest) -> _Files:
     """clang takes a folder without these for no ROCm at all."""
     names = {library.name for library in manifest.libraries}
-    yield from (_File(f"{name}.bc", {}) for name in ("hip", "opencl") if name not in names)
+    yield from ((f"{name}.bc", _Content({})) for name in ("hip", "opencl") if name not in names)

@@ -40,8 +40,7 @@ def write(members: Sequence[NewMember]) -> bytes:
     name_offsets = accumulate(map(len, names), initial=0)
     entries = [_entry(f"/{at}", m.data) for at, m in zip(name_offsets, members, strict=False)]
     name_table = _entry("//", b"".join(names)) if members else b""
-    # A leading \1 tells LLVM not to mangle a name, and is no part of it.
-    symbols = [name.removeprefix("\1") for member in members for name in member.symbols]
+    symbols = [name for member in members for name in member.symbols]
     strings = "".join(f"{symbol}\0" for symbol in symbols).encode()
     strings += b"\0" * (len(strings) % 2)
     first = len(MAGIC) + _HEADER_SIZE + 4 + 4 * len(symbols) + len(strings) + len(name_table)

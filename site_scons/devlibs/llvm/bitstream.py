@@ -12,8 +12,8 @@ from devlibs.errors import InputError
 
 MAGIC = b"BC\xc0\xde"
 _WRAPPER_MAGIC = b"\xde\xc0\x17\x0b"
-END_BLOCK, ENTER_BLOCK, DEFINE_ABBREVIATION, PLAIN_RECORD = range(4)
-_MODULE, _ATTRIBUTE_GROUPS, _IDENTIFICATION = 8, 10, 13
+ENTER_BLOCK, DEFINE_ABBREVIATION, PLAIN_RECORD = 1, 2, 3
+_IDENTIFICATION, _SYMBOL_TABLE = 13, 25
 _CHAR6 = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._"
 
 
@@ -34,10 +34,6 @@ def to_bytes(bits: str, size: int) -> bytes:
 
 def fixed(value: int, width: int) -> str:
     return f"{value:0{width}b}"[::-1]
-
-
-def vbr6(value: int) -> str:
-    return fixed(value, 6) if value < 32 else fixed(value & 31 | 32, 6) + vbr6(value >> 5)
 
 
 class Reader:
@@ -70,11 +66,9 @@ def is_bitcode(data: bytes) -> bool:
     return data.startswith((MAGIC, _WRAPPER_MAGIC))
 
 
-def _next_block(data: bytes, start: int, width: int, after_version: bool = False) -> Block | None:
-    """Read a block's header, if a block is what comes next."""
-    if not (
-        header := _header(data[start : start + (8 if after_version else 4)], width, after_version)
-    ):
+def _next_block(data: bytes, start: int) -> Block | None:
+    """Read a top-level block's header, if a block is what comes next."""
+    if not (header := _header(data[start : start + 4])):
         return None
     body = start + header.start
     end = body + 4 * int.from_bytes(data[body - 4 : body], "little")
@@ -84,13 +78,10 @@ def _next_block(data: bytes, start: int, width: int, after_version: bool = False
 
 
 @lru_cache(64)
-def _header(words: bytes, width: int, after_version: bool) -> Block | None:
+def _header(words: bytes) -> Block | None:
     """The words before a block's length are the same in nearly every file."""
     reader = Reader(words)
-    if after_version:
-        reader.fixed(width)
-        reader.plain_record()
-    if reader.fixed(width) != ENTER_BLOCK:
+    if reader.fixed(2) != ENTER_BLOCK:
         return None
     return Block(reader.vbr(8), reader.vbr(4), (reader.position + 31) // 32 * 4 + 4, 0)
 
@@ -101,17 +92,27 @@ def split(stream: bytes) -> Iterator[bytes]:
     while start < len(stream):
         end = start + len(MAGIC)
         while end < len(stream) and not stream.startswith(MAGIC, end):
-            block = _next_block(stream, end, 2)
+            block = _next_block(stream, end)
             end = block.end if block else len(stream)
         yield stream[start:end]
         start = end
+
+
+def without_symbol_table(data: bytes) -> bytes:
+    """It is an eighth of a library, and only the very release of LLVM that wrote it reads it."""
+    start = len(MAGIC)
+    while start < len(data) and (block := _next_block(data, start)):
+        if block.kind == _SYMBOL_TABLE:
+            return data[:start] + data[block.end :]
+        start = block.end
+    return data
 
 
 def producer_major(data: bytes) -> int:
     """Return the major version of the LLVM that wrote the bitcode, or 0 if it does not say."""
     if not data.startswith(MAGIC):
         return 0
-    block = _next_block(data, len(MAGIC), 2)
+    block = _next_block(data, len(MAGIC))
     if not block or block.kind != _IDENTIFICATION:
         return 0
     reader = Reader(data[block.start : min(block.end, block.start + 256)])
@@ -127,17 +128,3 @@ def producer_major(data: bytes) -> int:
         producer = "".join(_CHAR6[reader.fixed(6)] for _ in range(reader.vbr(6)))
     version = re.match(r"LLVM(\d{1,3})\.", producer)
     return int(version[1]) if version else 0
-
-
-def attribute_groups(data: bytes, start: int = 0) -> Block | None:
-    """Find the attribute group block of the bitcode that LLVM wrote at `start`."""
-    module = _next_block(data, start + len(MAGIC), 2)
-    while module and module.kind != _MODULE:
-        module = _next_block(data, module.end, 2)
-    if not module:
-        raise InputError("damaged bitcode: it holds no module")
-    # LLVM writes the block before any record of the module but its version.
-    block = _next_block(data, module.start, module.width, after_version=True)
-    while block and block.kind != _ATTRIBUTE_GROUPS:
-        block = _next_block(data, block.end, module.width)
-    return block

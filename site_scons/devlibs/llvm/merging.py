@@ -20,8 +20,8 @@ class Linker(NamedTuple, Generic[_M]):
             self.link_in(destination, module)
 
     def merged(self, first: _M, parts: Sequence[Part]) -> _M:
-        ordered = sorted(parts, key=lambda part: len(part.bitcode))
-        return self._joined([(first, ()), *self._few(ordered)])[0]
+        """Keeps the order, which is that of the constructors."""
+        return self._joined([(first, ()), *self._few(parts)])[0]
 
     def _few(self, parts: Sequence[Part]) -> list[tuple[_M, Sequence[str]]]:
         level = [(self.parse(part.bitcode), part.names) for part in parts]

@@ -8,15 +8,51 @@ from devlibs.llvm.ir.symbol import Symbol
 _TOGETHER = "\0together"
 
 
+def roots(module: Module) -> list[Symbol]:
+    """The lists of constructors and the like, and the local symbols that are marked `used`."""
+    kept = module.kept()
+    symbols = module.definitions()
+    return [s for s in symbols if s.linkage == "appending" or (s.is_local and s.name in kept)]
+
+
 def residents(module: Module) -> list[Symbol]:
     """What a linker takes with any of a module, though no code refers to it."""
-    kept = module.kept()
-    return [
-        symbol
-        for symbol in module.definitions()
-        if symbol.linkage == "appending"
-        or (symbol.name in kept if symbol.is_local else symbol.is_for_the_host)
-    ]
+    shown = (s for s in module.definitions() if not s.is_local and s.is_for_the_host)
+    return [*roots(module), *shown]
+
+
+def reached(module: Module, start: Iterable[Symbol]) -> list[Symbol]:
+    """These symbols, the local ones that they use in turn, and the targets of aliases."""
+    found = list(start)
+    seen = {symbol.name for symbol in found}
+    for symbol in found:  # The list grows as we go.
+        for name in symbol.uses:
+            if name not in seen and (module.symbols[name].is_local or symbol.is_alias):
+                seen.add(name)
+                found.append(module.symbols[name])
+    return found
+
+
+def without(module: Module, dropped: Collection[str]) -> Module:
+    """Leave out some definitions, and the local symbols that nothing then uses."""
+    definitions = module.definitions()
+    shown = [s for s in definitions if not s.is_local and s.name not in dropped]
+    kept = {symbol.name for symbol in reached(module, [*shown, *roots(module)])}
+    if len(kept) == len(definitions) or (module.assembly and not dropped):
+        return module
+    return module.extract([name for name in module.symbols if name in kept])
+
+
+def without_unused(module: Module) -> Module:
+    """Leave out the local symbols and inline functions that nothing uses."""
+    inline = {s.name for s in module.functions() if s.linkage == "linkonce_odr"}
+    inline -= module.kept() | {symbol.name for symbol in residents(module)} if inline else set()
+    pending = [s for s in module.definitions() if not s.is_local and s.name not in inline]
+    pending += roots(module)
+    while inline and pending:
+        used = inline.intersection(n for symbol in reached(module, pending) for n in symbol.uses)
+        inline, pending = inline - used, [module.symbols[name] for name in used]
+    return without(module, inline)
 
 
 def inseparable(

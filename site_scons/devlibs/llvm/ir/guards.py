@@ -1,8 +1,8 @@
 """What makes a stock linker refuse code that was built for another variant.
 
 LLVM will not merge two values of a module flag, which serves wherever both sides carry one. A
-kernel that was compiled without our flags carries none, so archives also hold a line of assembly
-that is valid in their own wave size only.
+kernel that was compiled without our flags carries none, so archives also hold assembly that is
+valid only for a link with their own wave size and a processor that their code suits.
 
 An archive's guards are members of their own. The others declare a symbol from each and never use
 it: lld loads a member for that, while LLVM's own linker does not notice.
@@ -47,8 +47,9 @@ def symbol(tag: str) -> str:
     return _SYMBOL_PREFIX + tag
 
 
-def wave_symbol(wave: int) -> str:
-    return symbol(f"wave{wave}")
+def for_code(name: str) -> str:
+    """The symbol that a member with functions requires, beside the one that all members do."""
+    return f"{name}_code"
 
 
 def require(module: Module, names: Iterable[str]) -> None:
@@ -61,18 +62,28 @@ def provide(module: Module, names: Iterable[str]) -> None:
         module.insert(Symbol(f"@{name} = linkonce_odr hidden addrspace(1) constant i8 0"))
 
 
-def add_wave_assembly(module: Module, wave: int) -> None:
-    """The assembler prints the line that it refuses, comment and all. No output holds it."""
-    said = f"devlibs: these libraries are for wave{wave}, and this link is for wave{96 - wave}"
+def add_target_assembly(module: Module, wave: int, library: str, misfits: Iterable[int]) -> None:
+    """Stop a link for the other wave size, or for a processor with one of these ISA versions.
+
+    The assembler prints the line that it refuses, comment and all. No output holds any of it.
+    """
+    version = ".amdgcn.gfx_generation_"
+    said = f"devlibs: {library} is for wave{wave}, and this link is for wave{96 - wave}"
     lines = [
-        # Undefined while a linker only reads the member's symbols, with no processor.
-        ".ifdef .amdgcn.gfx_generation_number",
+        f".ifdef {version}number",  # It is not while a linker only reads the member's symbols.
         f'.pushsection {_SECTION},"e"',
         f"v_cmp_eq_u32_e32 {'vcc' if wave == 64 else 'vcc_lo'}, v0, v0 ; {said}",
         ".popsection",
-        ".endif",
     ]
-    module.assembly += [f"module asm {string(line)}" for line in lines]
+    if listed := ",".join(map(str, misfits)):
+        lines += [
+            f".irp misfit,{listed}",
+            f".if {version}number * 1000 + {version}minor * 100 + {version}stepping == \\misfit",
+            f'.error "devlibs: {library} is built for another processor than this link is for"',
+            ".endif",
+            ".endr",
+        ]
+    module.assembly += [f"module asm {string(line)}" for line in (*lines, ".endif")]
 
 
 def remove(module: Module) -> bool:

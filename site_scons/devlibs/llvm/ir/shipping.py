@@ -3,11 +3,10 @@
 import re
 from collections import Counter
 
-from devlibs.llvm.ir import targeting
+from devlibs.llvm.ir import aliases, guards, targeting
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.syntax import NAME, Attributes, is_unnamed, replace_names, unquote
-from devlibs.llvm.stamp import GUARD_FLAG, PLACEHOLDER
-from devlibs.targets import AMDGCN
+from devlibs.targets import ARCHITECTURES
 from devlibs.targets.controls import ABI_VERSION, OPTION_CONTROLS
 
 # What the optimiser inferred without knowing the processor or the code object version.
@@ -16,12 +15,23 @@ _WAVES_PER_EU_OF_NO_PROCESSOR = "4,10"
 _TARGET_KEYS = {"target-cpu", "target-features"}
 # Linking piles these up, one copy for each file.
 _NOISE = ("llvm.errno.tbaa", "llvm.ident", "opencl.ocl.version", "opencl.spir.version")
+# HIP's headers give every file a weak copy of each. The first shows that they were included.
+_FROM_HIP_HEADERS = ("__cxa_deleted_virtual", "__cxa_pure_virtual", "__assert_fail", "__assertfail")
+# No GPU code reads this flag, and it stops a link with a kernel for a Windows host.
+_HOST_FLAG = "wchar_size"
 
 
 def remove_leftovers(module: Module) -> None:
     """Remove what the compiler adds for a program, and a library has no use for."""
     for name in _NOISE:
         module.named_metadata.pop(name, None)
+    module.set_flag(_HOST_FLAG, None)
+    weak = [s for s in map(module.external, _FROM_HIP_HEADERS) if s and s.linkage == "weak"]
+    for symbol in weak if weak and weak[0].name == _FROM_HIP_HEADERS[0] else ():
+        module.replace(symbol.with_linkage("linkonce_odr", symbol.visibility))
+        module.release(symbol.name)
+    module.name_unnamed()
+    module.drop_mangling_escapes()
     for symbol in module.definitions():
         if symbol.linkage == "available_externally":
             module.replace(symbol.declaration())
@@ -30,34 +40,50 @@ def remove_leftovers(module: Module) -> None:
 
 
 def make_shippable(module: Module, code_object_version: int | None) -> None:
-    """Stamp the placeholder on every function, and let linkers take just what they need."""
+    """Name no processor, and let linkers take just what they need."""
+    architecture = ARCHITECTURES[module.triple]
+    if not architecture.has_weak_aliases:
+        aliases.avoid_weak(module)
     for symbol in module.definitions():
-        if symbol.linkage in ("external", "weak_odr", "linkonce_odr"):
-            module.add(
-                symbol.with_linkage(
-                    "linkonce_odr", "protected" if symbol.is_for_the_host else "hidden"
-                )
-            )
-    module.edit_attributes(_stamp)
+        if symbol.is_local or symbol.linkage == "appending":
+            continue
+        is_shown = symbol.is_for_the_host
+        must_stay = symbol.is_interposable or (
+            symbol.is_alias and not architecture.has_weak_aliases
+        )
+        linkage = symbol.linkage if must_stay else "weak_odr" if is_shown else "linkonce_odr"
+        module.replace(symbol.with_linkage(linkage, "protected" if is_shown else "hidden"))
+        if is_shown and not symbol.is_kernel and not symbol.is_alias:
+            module.keep(symbol.name, "llvm.used")  # Or clang makes it local as it links the file.
+    module.edit_attributes(_forget_processor)
     declared = (s for s in module.symbols.values() if s.is_function and not s.is_defined)
     targeted = [symbol for symbol in declared if _TARGET_KEYS & module.attributes(symbol).keys()]
     module.edit_attributes(targeting.forget_target, targeted)
-    guard(module, code_object_version)
-
-
-def guard(module: Module, code_object_version: int | None = None) -> None:
-    """Set the flags that make every LLVM linker refuse a wrong pairing."""
-    module.set_flag(GUARD_FLAG, f'!"{PLACEHOLDER.guard}"')
-    if code_object_version and module.triple == AMDGCN:
+    if code_object_version and architecture.code_object_versions:
         targeting.set_code_object_version(module, code_object_version)
 
 
-def _stamp(attributes: Attributes) -> None:
+def _forget_processor(attributes: Attributes) -> None:
+    """A function with none is generated for the link's, and inlines into any kernel."""
     for key in [key for key in attributes if _INFERRED.fullmatch(key)]:
         del attributes[key]
     if attributes.get("amdgpu-waves-per-eu") == _WAVES_PER_EU_OF_NO_PROCESSOR:
         del attributes["amdgpu-waves-per-eu"]
-    targeting.stamp(attributes, PLACEHOLDER.cpu, [PLACEHOLDER.features])
+    targeting.stamp(attributes, None, [])
+
+
+def name_wave(module: Module, wave: int) -> Module:
+    """A function's features replace the target machine's, so each one must name its wave size."""
+    if targeting.names_waves(module):
+        feature = f"+wavefrontsize{wave}"
+        module.edit_attributes(lambda found: targeting.stamp(found, None, [feature]))
+    return module
+
+
+def remove_targets(module: Module) -> None:
+    """Take the processor and the guards out of code that format 1 stored."""
+    guards.remove(module)
+    module.edit_attributes(lambda attributes: attributes.pop("target-cpu", None))
 
 
 def reopen_options(module: Module) -> None:
@@ -65,8 +91,8 @@ def reopen_options(module: Module) -> None:
     reads_arguments = "llvm.amdgcn.implicitarg.ptr" in module.symbols
     if ABI_VERSION in module.symbols or not reads_arguments:
         module.set_flag(targeting.CODE_OBJECT_FLAG, None)
-    for name in filter(module.symbols.__contains__, OPTION_CONTROLS.values()):
-        module.add(module.declaration(name))
+    for name in filter(module.external, OPTION_CONTROLS.values()):
+        module.replace(module.declaration(name))
 
 
 def plain_type_names(text: str) -> str:

@@ -126,13 +126,11 @@ def set_features(attributes: Attributes, features: Iterable[str]) -> None:
         attributes["target-features"] = spelled
 
 
-def stamp(attributes: Attributes, cpu: str, features: Iterable[str]) -> None:
-    """Name a variant, keeping the function's other features.
-
-    A function's features replace the target machine's, so each one must name its wave size.
-    """
+def stamp(attributes: Attributes, cpu: str | None, features: Iterable[str]) -> None:
+    """Replace the processor, wave size and pins, keeping the function's other features."""
     kept = [f for f in own_features(attributes) if not _VARIANT_FEATURE.fullmatch(f)]
-    attributes["target-cpu"] = cpu
+    attributes.pop("target-cpu", None)
+    attributes |= {"target-cpu": cpu} if cpu else {}
     set_features(attributes, [*kept, *features])
 
 
