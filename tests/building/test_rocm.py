@@ -1,6 +1,5 @@
 """ROCm's generic bitcode as a multilib."""
 
-import json
 import re
 import shutil
 
@@ -80,14 +79,39 @@ def test_every_member_for_gfx900_compiles_at_o0_and_holds_no_rdna_code(rocm_dist
             r"permlanex16|amdgcn\.wavefrontsize|__oclc_(ISA|wave)", ir_of(data[start:end])
         )
         (tmp_path / "member.bc").write_bytes(data[start:end])
-        run("llc-22", "-O0", "-filetype=null", tmp_path / "member.bc")
+        run("llc-22", "-O0", "-mcpu=gfx900", "-filetype=null", tmp_path / "member.bc")
 
 
 def test_verify_passes_where_the_most_is_left_out(rocm_dist):
     said = devlibs("verify", "--dist", rocm_dist, "--target", "gfx1250", "--library", "ockl")
     assert "compiled at -O0 and -O2" in said
-    manifest = json.loads((variant_folder(rocm_dist, "gfx1250", 32) / "variant.json").read_text())
-    assert "needs gws" in manifest["contents"]["ockl"]["left_out"]["__ockl_gws_init"]
+    contents = Multilib(rocm_dist).select("gfx1250").manifest.contents()
+    assert "needs gws" in contents["ockl"].left_out["__ockl_gws_init"]
+
+
+def test_the_64_variants_hold_few_builds_and_little_space(rocm_dist):
+    def stored(pattern):
+        return {path.stat().st_ino: path.stat().st_size for path in rocm_dist.rglob(pattern)}
+
+    assert [len(stored(f"lib{name}.a")) for name in ("ocml", "ockl", "opencl")] == [2, 17, 6]
+    assert sum(stored("*").values()) < 56e6
+
+
+@pytest.mark.parametrize("stock", [True, False])
+@pytest.mark.parametrize(
+    ("option", "library", "stock_error"),
+    [("-fshort-wchar", "ockl", "wchar_size"), ("-O2", "asanrtl", "Appending variables")],
+)
+def test_what_amds_compiler_left_behind_is_repaired(
+    rocm_dist, rocm_bitcode, tmp_path, stock, option, library, stock_error
+):
+    folder = rocm_bitcode if stock else variant_folder(rocm_dist, "gfx90a", 64)
+    linked = ["-Xclang=-mlink-builtin-bitcode", f"-Xclang={folder / library}.bc"]
+    (tmp_path / "used.h").write_text("__attribute__((used)) static int kept;")
+    done = clang(
+        tmp_path, "gfx90a", 64, 2, option, "-include", "used.h", *linked, "-c", "-emit-llvm"
+    )
+    assert stock_error in done.stderr if stock else done.returncode == 0, done.stderr
 
 
 def test_the_layout_of_an_old_release(rocm_bitcode, tmp_path):

@@ -158,6 +158,23 @@ def test_aliases_and_the_drivers_functions_on_nvidia(project):
     assert "malloc, which nothing defines" in project.matrix("gfx90a: 64").refusal()
 
 
+def test_a_librarys_math_calls_reach_the_c_function_that_it_or_a_needed_one_defines(
+    project, tmp_path
+):
+    own = {
+        "sin.c": "float quick(float); float sinf(float x) { return quick(x) + 100; }",
+        "quick.c": "float sinf(float); float quick(float x) { return sinf(x); }",
+        "pow.c": "double pow(double x, double y) { return 7; }",
+        "use.c": "float sinf(float); volatile float zero; int own(void) { return sinf(zero); }",
+    }
+    user = (
+        "double pow(double, double); volatile double two = 2; int far(void) { return pow(3, two); }"
+    )
+    project.matrix("gfx1100: 32").library(own, name="m").library({"u.c": user}, "needs: m").build()
+    routes = linked(project, tmp_path, ["own", "far"])
+    assert [computed(bitcode, 2) for bitcode in routes.values()] == [[100, 7]] * 4
+
+
 def test_one_build_reports_every_fault_in_a_librarys_symbols(project):
     sources = {
         "a.c": "float twice(float); int one(void), two(void); int dup;"

@@ -7,9 +7,12 @@ from devlibs.build.members import GENERATED_PREFIX, Packed, marker, pack
 from devlibs.files import digest
 from devlibs.llvm.ir import aliases, groups, guards
 from devlibs.llvm.ir.module import STRUCTOR_LISTS, Module
+from devlibs.llvm.ir.shipping import name_wave
 from devlibs.llvm.ir.symbol import Symbol
 from devlibs.llvm.ir.syntax import identifier
+from devlibs.llvm.math.lowering import Lowering
 from devlibs.llvm.toolchain import Toolchain
+from devlibs.targets import ARCHITECTURES
 
 PRIVATE_PREFIX = f"{GENERATED_PREFIX}private_"
 
@@ -21,6 +24,7 @@ class Adjustment(NamedTuple):
     private: dict[str, str]  # each with its new name
     strengthened: list[str]  # weak references that have a definition, which a linker must load
     alignments: dict[str, int]
+    math: dict[str, str]  # the signature of each C function to call in place of its intrinsic
     weakened: Sequence[str] = ()  # common variables that must give way to an earlier file
     once: str = ""  # a name under which the constructors run once, however often they are linked
 
@@ -44,6 +48,11 @@ def adjusted(whole: bytes, adjustment: Adjustment, wave: int, toolchain: Toolcha
     for symbol in filter(None, map(module.external, adjustment.weakened)):
         if symbol.linkage == "common":
             module.replace(symbol.with_linkage("weak", symbol.visibility))
+    if adjustment.math:
+        Lowering(ARCHITECTURES[module.triple], toolchain.major, adjustment.math.get).intrinsics(
+            module
+        )
+        name_wave(module, wave)
     _hide(module, {old: new for old, new in adjustment.private.items() if module.external(old)})
     if adjustment.once:
         _construct_once(module, marker(f"once_{adjustment.once}"))

@@ -17,6 +17,7 @@ from devlibs.config.library import Library
 from devlibs.errors import ConfigError, DevlibsError, about, suggestion
 from devlibs.files import digest
 from devlibs.llvm import workers
+from devlibs.llvm.math.table import C_FUNCTIONS
 from devlibs.targets import Variant
 
 
@@ -116,7 +117,7 @@ class LibraryStage(Stage[LibraryResult]):
             offers = self._offers(variant)
         except DevlibsError as error:
             return [str(error)]
-        used = {name for _, unit in placed for name in unit.users}
+        used = {name for _, unit in placed for name in (*unit.users, *unit.math)}
         needed = [offer.only(used) for offer in offers]  # So that fewer variants differ.
         units = [(path, unit.key) for path, unit in placed]
         target = variant.triple, variant.wave, misfits.override_folders(self.library, variant)
@@ -142,7 +143,7 @@ class LibraryStage(Stage[LibraryResult]):
         return Surroundings(
             f"{self.plan.project.name}/{self.library.name}",
             needed,
-            variant.architecture.runtime_symbols,
+            [*variant.architecture.runtime_symbols, *C_FUNCTIONS],
             self.library.externals,
             self.library.exports,
             controls_of(self.library, self.plan.project),

@@ -95,6 +95,7 @@ class Resolution:
             for requirement in filter(unmet.__contains__, unit.requirements):
                 for name in self._counting(unit.requirements[requirement], number):
                     self._left_out.setdefault(name, unmet[requirement])
+        self._math = self._restore_math_calls()
         self._outside = self._defined_outside()
         self._leave_out_callers()
         self._private = self._private_names()
@@ -103,6 +104,32 @@ class Resolution:
     def _counting(self, users: list[str], number: int) -> list[str]:
         """Those of a unit's definitions that no other replaces."""
         return [n or f"\0{number}" for n in users if n == ROOT or self._owners[n] == number]
+
+    def _restore_math_calls(self) -> list[list[str]]:
+        """For each unit: the C functions that it is to call where clang left an intrinsic.
+
+        Code that such a function itself calls keeps the intrinsic, or it would never return.
+        """
+        needed, restored = self._surroundings.needed, []
+        for number, (_, unit) in enumerate(self._placed):
+            restored.append(names := list[str]())
+            for name, users in unit.math.items():
+                callers = [user for user in self._counting(users, number) if user != name]
+                is_offered = any(name in n.signatures or name in n.left_out for n in needed)
+                if callers and (name in self._owners or is_offered):
+                    is_inside = self._owners.get(name) != number and name in self._above(callers)
+                    if not is_inside:
+                        names.append(name)
+                        self._users.setdefault(name, []).extend(callers)
+        return restored
+
+    def _above(self, names: list[str]) -> set[str]:
+        """These definitions, and all that use them, directly or not."""
+        found, pending = set(names), list(names)
+        for name in pending:  # The list grows as we go.
+            pending += (new := set(self._users.get(name, ())) - found)
+            found |= new
+        return found
 
     def _defined_outside(self) -> dict[str, Needed]:
         names = [name for name in (*self._users, *self._weak_users) if name not in self._owners]
@@ -157,7 +184,9 @@ class Resolution:
             names, table = unit.packed.names, unit.symbols
             dropped = [n for n in names if self._owners[n] != number or n not in self._shipped]
             if len(dropped) < len(names) or unit.has_roots:
-                private = sorted(self._private.intersection((*names, *unit.users)) & self._shipped)
+                math = list(filter(self._is_defined, self._math[number]))
+                mentioned = (*names, *unit.users, *math)
+                private = sorted(self._private.intersection(mentioned) & self._shipped)
                 yield (
                     Placed(path, unit),
                     Adjustment(
@@ -165,6 +194,7 @@ class Resolution:
                         {name: private_name(self._surroundings.name, name) for name in private},
                         list(filter(self._is_defined, table.weak_references)),
                         {n: to for n, to in self._choice.alignments.items() if n in table.commons},
+                        {name: self._definer(name).signatures[name] for name in math},
                     ),
                 )
 
@@ -241,11 +271,14 @@ class Resolution:
             errors.append(self._describe(name, nearest(name, known) if count < _MOST_HINTS else ""))
         return errors
 
+    def _definer(self, name: str) -> SymbolTable | Needed:
+        return self._table(name) if name in self._owners else self._outside[name]
+
     def _signature(self, name: str, user: int) -> str | None:
-        if not self._is_used(name) or self._owners.get(name) == user:
-            return None
-        defining = self._table(name) if name in self._owners else self._outside.get(name)
-        return defining.signatures[name] if defining else None
+        is_elsewhere = name in self._outside or self._owners.get(name, user) != user
+        return (
+            self._definer(name).signatures[name] if is_elsewhere and self._is_used(name) else None
+        )
 
     def _undefined(self) -> Iterator[str]:
         around = self._surroundings

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
 from devlibs.build.members import GENERATED_PREFIX, Packed, pack, visible
@@ -15,7 +16,10 @@ from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.shipping import make_shippable, name_wave, remove_leftovers
 from devlibs.llvm.ir.symbol import Symbol
 from devlibs.llvm.ir.syntax import quote
+from devlibs.llvm.math import uses as math_uses
+from devlibs.llvm.math.table import Support, support
 from devlibs.llvm.toolchain import Toolchain
+from devlibs.targets import ARCHITECTURES
 
 # Stands for the user of whatever a unit's constructors and `used` statics need.
 ROOT = ""
@@ -34,6 +38,7 @@ class Unit(NamedTuple):
     key: str  # changes with any of the rest
     symbols: SymbolTable
     users: dict[str, list[str]]  # each symbol used: the definitions that use it
+    math: dict[str, list[str]]  # each C function that clang made an intrinsic of: its callers
     requirements: dict[str, list[str]]  # each thing asked of the processor: those that ask it
     has_roots: bool  # whether it has an effect even if nothing uses its symbols
     packed: Packed
@@ -52,23 +57,42 @@ def finish(
     module = groups.without_unused(module)
     shared, roots = visible(module.definitions()), groups.roots(module)
     users: dict[str, list[str]] = {}
+    math: dict[str, list[str]] = {}
     requirements: dict[str, list[str]] = {}
+    lowered = _lowered_math(module, toolchain)
     for user, symbols in [*((symbol.name, [symbol]) for symbol in shared), (ROOT, roots)]:
         reached = groups.reached(module, symbols)
         used = (name for each in reached if not each.is_alias for name in each.uses)
         for name in dict.fromkeys(used):
             if _is_resolved_by_name(module.symbols[name]):
                 users.setdefault(name, []).append(user)
+        for name in dict.fromkeys(n for each in reached for n in lowered.get(each.name, ())):
+            math.setdefault(name, []).append(user)
         functions = (symbol for symbol in reached if symbol.is_function)
         needed = (r for f in functions for r in (*targeting.requirements(module, f), *trials_in(f)))
         for requirement in dict.fromkeys(needed):
             requirements.setdefault(requirement, []).append(user)
     table = _symbol_table(module, shared, toolchain)
-    described = table, users, requirements, bool(roots or module.assembly)
+    described = table, users, math, requirements, bool(roots or module.assembly)
     description = digest(repr(described))
     make_shippable(module, code_object_version)
     packs = {wave: pack(name_wave(module.copy(), wave), wave, toolchain) for wave in waves}
     return {w: Unit(digest(p.key + description)[:24], *described, p) for w, p in packs.items()}
+
+
+def _lowered_math(module: Module, toolchain: Toolchain) -> dict[str, list[str]]:
+    """By function: the C names of the operations that the back end lacks or would approximate."""
+    found: dict[str, list[str]] = {}
+
+    def note(function: Symbol, use: math_uses.Use) -> None:
+        level = support(use.operation, ARCHITECTURES[module.triple], toolchain.major)
+        is_poor = level is Support.APPROXIMATE and not use.allows_approximation
+        if (is_poor or level is Support.NONE) and use.operation.c_name:
+            found.setdefault(function.name, []).append(use.operation.c_name)
+
+    for function in module.functions() if math_uses.operations_in(module) else ():
+        math_uses.replaced(function, partial(note, function))
+    return found
 
 
 def _refuse_what_cannot_link(module: Module) -> None:

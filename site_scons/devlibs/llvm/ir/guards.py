@@ -69,6 +69,7 @@ def add_target_assembly(module: Module, wave: int, library: str, misfits: Iterab
     """
     version = ".amdgcn.gfx_generation_"
     said = f"devlibs: {library} is for wave{wave}, and this link is for wave{96 - wave}"
+    said += "; choose the other variant, or tell the link the kernels' wave size too"
     lines = [
         f".ifdef {version}number",  # It is not while a linker only reads the member's symbols.
         f'.pushsection {_SECTION},"e"',
