@@ -30,6 +30,9 @@ Output = Literal["hsaco", "object", "asm", "bitcode", "ir"]
 class Multilib:
     """Built variants: those in `dist`, else on DEVLIBS_PATH, else in the install prefixes.
 
+    `dist` may be a list. Every set that is found serves each request, unless `sets` or `libraries`
+    narrow it.
+
     `llvm` names an LLVM installation to link with. Without it, links run in the system's libLLVM
     if that has llvmlite's version and `system_llvm` allows it, else in llvmlite. `clang` compiles
     kernels that are source files. Every method is safe from threads, and raises `DevlibsError`.
@@ -37,7 +40,7 @@ class Multilib:
 
     def __init__(
         self,
-        dist: PathLike | None = None,
+        dist: PathLike | Sequence[PathLike] | None = None,
         *,
         llvm: PathLike | None = None,
         clang: str | None = None,
@@ -58,9 +61,12 @@ class Multilib:
         mattr: str | None = None,
         *,
         llvm_version: int | None = None,
+        sets: Sequence[str] = (),
+        libraries: Sequence[str] = (),
     ) -> Selection:
         """Choose the variant for a target ID, among those that LLVM `llvm_version` can read."""
-        return self._catalogue.select(self._catalogue.request(mcpu, wave, mattr), llvm_version)
+        request = self._catalogue.request(mcpu, wave, mattr)
+        return self._catalogue.select(request, llvm_version, _names(sets), _names(libraries))
 
     def link(
         self,
@@ -69,6 +75,8 @@ class Multilib:
         wave: int | str | None = None,
         mattr: str | None = None,
         *,
+        sets: Sequence[str] = (),
+        libraries: Sequence[str] = (),
         opt: int = 2,
         emit: Output | None = None,
         finite_only: bool | None = None,
@@ -107,6 +115,8 @@ class Multilib:
         tuning = Tuning(opt, loop_vectorize, slp_vectorize, interleave, unroll, inline_threshold)
         job = Job(
             self.roots,
+            _names(sets),
+            _names(libraries),
             Toolchain.for_linking(self._llvm, self._clang, self._system_llvm),
             request.inputs(kernel),
             mcpu,
@@ -116,8 +126,12 @@ class Multilib:
             Pipeline(tuning, added),
             emit and request.choice("output", emit, request.OUTPUTS),
             request.choice("atomic optimizer", atomic_optimizer, list(ATOMIC_STRATEGIES)),
-            flags.split() if isinstance(flags, str) else list(flags),
+            _names(flags),
             on_stage is not None,
             _on_read is not None,
         )
         return callbacks.run(job)
+
+
+def _names(given: Sequence[str]) -> list[str]:
+    return given.split() if isinstance(given, str) else list(given)

@@ -2,19 +2,18 @@
 
 from support import devlibs, refusal
 
-# LLVM's verifier accepts this, and only the back end finds that gfx90a has no such instruction.
+# LLVM's verifier accepts this, and only the back end finds that it has no such arithmetic.
 UNSELECTABLE = """
-declare void @llvm.amdgcn.s.sleep.var(i32)
 define i32 @innocent(i32 %x) { ret i32 %x }
-define void @culprit(i32 %x) { call void @llvm.amdgcn.s.sleep.var(i32 %x) ret void }
+define fp128 @culprit(fp128 %x) { %y = fmul fp128 %x, %x ret fp128 %y }
 """
 
 
 def test_a_crash_is_traced_to_its_function(project):
-    project.matrix("gfx90a: 64, gfx1201: 32").library({"a.ll": UNSELECTABLE}).build()
+    project.matrix("gfx90a: 64").library({"a.ll": UNSELECTABLE}).build()
     said = refusal("verify", "--dist", project.dist)
-    assert "gfx90a wave64: lib: culprit at -O0: LLVM stopped:" in said
-    assert "innocent" not in said and "gfx1201" not in said
+    assert "gfx90a wave64: lib: culprit at -O0: " in said and said.count("\n") == 1
+    assert "innocent" not in said
 
 
 def test_a_silent_removal_is_a_failure(project):

@@ -34,7 +34,7 @@ def calling(call, attributes=GFX1100):
         (storing("wave_size", '"target-features"="-xnack"'), {"mcpu": "gfx942:xnack+"}, "k is built for xnack-"),
         (storing("wave_size", '"target-cpu"="gfx942"'), {}, "has a pin that the request does not share"),
         (storing("wave_size", GFX1100, version_flag(5)), {"code_object_version": 6}, "code object version 6, but the kernel has 5"),
-        (storing("wave_size", more=version_flag(5)), {"mcpu": "gfx11-generic"}, "needs 6"),
+        (storing("wave_size", more=version_flag(5)), {"mcpu": "gfx11-generic"}, "needs code object version 6"),
         (storing("wave_size", GFX1100), {"code_object_version": 3}, "is not 4, 5 or 6"),
         (storing("wave_size", f"{GFX1100} {FLUSHES}"), {"flush_denormals": False}, "k in the kernel flushes them"),
         (storing("wave_size", GFX1100, "@__oclc_wavefrontsize64 = addrspace(4) constant i8 1"), {}, "sets __oclc_wavefrontsize64 to 1"),
@@ -90,12 +90,11 @@ def test_an_option_that_contradicts_a_pin(project):
 def test_bitcode_from_a_newer_llvm(libs):
     def producer(text):
         digits = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._"
-        return "".join(bitstream.fixed(digits.index(character), 6) for character in text)
+        return "".join(f"{digits.index(character):06b}"[::-1] for character in text)
 
     data = bitcode_of(SINE)
-    newer = bitstream.to_bytes(
-        bitstream.to_bits(data).replace(producer("LLVM22."), producer("LLVM29."), 1), len(data)
-    )
+    bits = bitstream.to_bits(data).replace(producer("LLVM22."), producer("LLVM29."), 1)
+    newer = int(bits[::-1], 2).to_bytes(len(data), "little")
     with pytest.raises(
         InputError, match=r"is bitcode from LLVM 29, which LLVM 22 cannot read; .*--llvm"
     ):

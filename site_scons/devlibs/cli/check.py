@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from devlibs.cli import options
+from devlibs.cli import engine_options
 from devlibs.errors import LinkError, LLVMError
 
 
@@ -13,9 +13,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         nargs="+",
         type=Path,
-        help="IR, bitcode, archives or code objects that make one program",
+        help="IR, bitcode, archives, offload bundles or code objects that make one program",
     )
-    options.add_llvm(parser)
+    engine_options.add(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -23,17 +23,19 @@ def run(arguments: argparse.Namespace) -> None:
     from devlibs.llvm import workers
     from devlibs.llvm.toolchain import Toolchain
 
-    toolchain = Toolchain.for_linking(arguments.llvm)
+    workers.configure(workers.all_cores(), may_fork=True)
+    toolchain = Toolchain.for_linking(arguments.llvm, None, arguments.system_llvm)
 
     def gather(path: Path) -> list[evidence.Evidence]:
         try:
             return workers.run(gathering.gather, path, toolchain)
         except LLVMError as error:
-            raise (
-                error if str(error).startswith(str(path)) else LLVMError(f"{path}: {error}")
-            ) from None
+            if not str(error).startswith(str(path)):  # A crash says nothing of the file.
+                error.args = (f"{path}: {error}",)
+            raise
 
-    by_file = workers.each(gather, arguments.files)
+    with engine_options.explained(arguments, toolchain.engine):
+        by_file = workers.each(gather, arguments.files)
     for path, found in zip(arguments.files, by_file, strict=True):
         print(f"{path}: {check.summary(found)}", flush=True)
     if faults := check.faults([each for found in by_file for each in found]):

@@ -8,14 +8,16 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from devlibs.cli import options
+from devlibs.cli import engine_options, options
 from devlibs.errors import DevlibsError, InputError, LinkError
 from devlibs.files import read_input, write_atomically
 from devlibs.link.request import OUTPUTS, SUFFIXES, StageObserver, output_for
 from devlibs.llvm import workers
 from devlibs.llvm.engine import ATOMIC_STRATEGIES, Tuning
 from devlibs.llvm.pipeline import POINTS
+from devlibs.llvm.toolchain import Toolchain
 from devlibs.multilib import Multilib
+from devlibs.targets import architecture_of_processor
 from devlibs.targets.controls import CODE_OBJECT_VERSIONS, Options
 
 _SWITCHES = {
@@ -36,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "kernels",
         metavar="KERNEL",
         nargs="+",
-        help="bitcode, IR or a source file; - for standard input",
+        help="bitcode, IR, a source file, an archive or an offload object; - for standard input",
     )
     add(
         "-o",
@@ -47,6 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     options.add_request(parser, required=False)
     options.add_dist(parser)
+    options.add_choice(parser)
     add(
         "-O",
         dest="opt",
@@ -106,19 +109,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         help="any other flag for clang, as --cflag=-g",
     )
-    options.add_llvm(parser)
-    add(
-        "--no-system-llvm",
-        dest="system_llvm",
-        action="store_false",
-        help="use llvmlite even where the system's LLVM 22, which is quicker, is installed",
-    )
+    engine_options.add(parser)
     options.add_clang(parser)
     options.add_jobs(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    workers.configure(arguments.jobs or workers.all_cores())
+    workers.configure(arguments.jobs or workers.all_cores(), may_fork=True)
+    toolchain = Toolchain.for_linking(arguments.llvm, arguments.clang, arguments.system_llvm)
+    with engine_options.explained(arguments, toolchain.engine):
+        _link_all(arguments)
+
+
+def _link_all(arguments: argparse.Namespace) -> None:
     multilib = Multilib(
         arguments.dist,
         llvm=arguments.llvm,
@@ -130,6 +133,8 @@ def run(arguments: argparse.Namespace) -> None:
         "mcpu",
         "wave",
         "mattr",
+        "sets",
+        "libraries",
         "atomic_optimizer",
         "passes",
         "flags",
@@ -158,22 +163,23 @@ def run(arguments: argparse.Namespace) -> None:
         link(arguments.output, arguments.kernels, arguments.stages)
         return
 
-    def attempt(output: str) -> str | None:
+    def attempt(output: str) -> DevlibsError | None:
         try:
             link(
                 output, [outputs[output]], arguments.stages and arguments.stages / Path(output).stem
             )
         except DevlibsError as error:
-            return str(error)
+            return error
         return None
 
     outputs = _outputs(arguments)
-    if failures := list(dict.fromkeys(filter(None, workers.each(attempt, outputs)))):
-        raise LinkError("\n".join(failures))
+    if failures := list(filter(None, workers.each(attempt, outputs))):
+        raise engine_options.joined(LinkError, failures)
 
 
 def _outputs(arguments: argparse.Namespace) -> dict[str, str]:
-    emit = arguments.emit or ("asm" if str(arguments.mcpu).lower().startswith("sm_") else "hsaco")
+    architecture = architecture_of_processor(str(arguments.mcpu).lower())
+    emit = arguments.emit or (architecture.outputs[0] if architecture else "hsaco")
     outputs: dict[str, str] = {}
     for kernel in arguments.kernels:
         output = os.path.join(arguments.output, Path(kernel).stem + SUFFIXES[emit])

@@ -2,18 +2,16 @@
 
 import argparse
 
-from devlibs.cli import options
+from devlibs.cli import engine_options, options
 from devlibs.errors import LLVMError, counted
 from devlibs.store import search
 from devlibs.store.catalogue import Catalogue
 from devlibs.store.manifest import refuse_unknown_libraries
 
-_MOST_FAULTS = 50
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_narrowing(parser)
-    options.add_llvm(parser)
+    engine_options.add(parser)
     options.add_jobs(parser)
 
 
@@ -23,17 +21,24 @@ def run(arguments: argparse.Namespace) -> None:
     from devlibs.llvm.toolchain import Toolchain
     from devlibs.progress import Progress
 
-    workers.configure(arguments.jobs or workers.all_cores())
-    toolchain = Toolchain(arguments.llvm).checked()
-    manifests = Catalogue(search.roots(arguments.dist)).narrowed(arguments.targets, arguments.wave)
+    workers.configure(arguments.jobs or workers.all_cores(), may_fork=True)
+    toolchain = Toolchain.for_linking(arguments.llvm, None, arguments.system_llvm)
+    catalogue = Catalogue(search.roots(arguments.dist))
+    manifests = catalogue.narrowed(arguments.targets, arguments.wave, arguments.sets)
     refuse_unknown_libraries(arguments.libraries, manifests)
+    if arguments.libraries:
+        manifests = [m for m in manifests if m.library_names.intersection(arguments.libraries)]
+    has_several_sets = len({manifest.set for manifest in manifests}) > 1
     faults = []
     progress = Progress()
-    for manifest in manifests:
-        verdict = verify(manifest, toolchain, progress, arguments.libraries)
-        faults += [f"{manifest.variant}: {fault}" for fault in verdict.faults]
-        passed = f"{counted(verdict.exports, 'export')} compiled at -O0 and -O2"
-        progress.conclude(f"{manifest.variant}: {'failed' if verdict.faults else passed}")
-    if faults:
-        rest = [f"and {len(faults) - _MOST_FAULTS} more"] if len(faults) > _MOST_FAULTS else []
-        raise LLVMError("\n".join(faults[:_MOST_FAULTS] + rest))
+    with engine_options.explained(arguments, toolchain.engine):
+        for manifest in manifests:
+            verdict = verify(manifest, catalogue, toolchain, progress, arguments.libraries)
+            name = f"{manifest.set} " * has_several_sets + str(manifest.variant)
+            for fault in verdict.faults:
+                fault.args = (f"{name}: {fault}",)
+            faults += verdict.faults
+            passed = f"{counted(verdict.exports, 'export')} compiled at -O0 and -O2"
+            progress.conclude(f"{name}: {'failed' if verdict.faults else passed}")
+        if faults:
+            raise engine_options.joined(LLVMError, faults)

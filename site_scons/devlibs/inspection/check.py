@@ -25,6 +25,24 @@ def summary(found: Sequence[Evidence]) -> str:
 
 
 def faults(found: Sequence[Evidence]) -> list[str]:
+    """A bundle's targets are held against the other files that they can be meant for."""
+    shared = [evidence for evidence in found if not evidence.alternative]
+    names = dict.fromkeys(evidence.alternative for evidence in found if evidence.alternative)
+    named = {code.cpu for evidence in shared for code in evidence.code if code.cpu}
+
+    def is_meant(target: str) -> bool:
+        processor = PROCESSORS.get(target.partition(":")[0])
+        return not processor or all(map(processor.runs_code_for, named))
+
+    meant = list(filter(is_meant, names)) or names
+    programs = [
+        [*(e for e in found if e.alternative == name), *(shared if name in meant else ())]
+        for name in names
+    ]
+    return list(dict.fromkeys(fault for each in programs or [shared] for fault in _faults(each)))
+
+
+def _faults(found: Sequence[Evidence]) -> list[str]:
     places = _first(
         [(code, f"{name} in {e.place}") for e in found for code, name in e.code.items()]
     )

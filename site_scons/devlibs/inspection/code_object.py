@@ -12,7 +12,7 @@ from elftools.elf.elffile import ELFFile
 
 from devlibs.errors import InputError
 from devlibs.inspection.evidence import Code, Evidence
-from devlibs.targets import triple_of
+from devlibs.targets import PROCESSORS, triple_of
 from devlibs.targets.controls import FIXED_CONTROLS, OPTION_CONTROLS
 
 _METADATA_NOTE = 32
@@ -57,7 +57,8 @@ def _in_code_object(place: str, elf: Any) -> Evidence:
             code.setdefault(Code(cpu, int(kernel[".wavefront_size"]), pins), str(kernel[".name"]))
             if descriptor := values.get(kernel[".symbol"]):
                 (properties,) = struct.unpack_from("<H", descriptor, _PROPERTIES_OFFSET)
-                wave = 32 if properties & _WAVE32_BIT or cpu.startswith("gfx125") else 64
+                has_wave64 = cpu not in PROCESSORS or 64 in PROCESSORS[cpu].waves
+                wave = 64 if has_wave64 and not properties & _WAVE32_BIT else 32
                 code.setdefault(Code(cpu, wave, pins), f"the descriptor of {kernel['.name']}")
         if not metadata["amdhsa.kernels"]:
             code.setdefault(Code(cpu, None, pins), "its code")

@@ -1,81 +1,94 @@
-"""Putting one archive member through the back end. Runs in a worker."""
+"""Putting archive members through the back end, as a link would. Runs in a worker."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from devlibs.errors import LLVMError
-from devlibs.llvm.engine import Machine
-from devlibs.llvm.ir import questions, targeting
+from devlibs.inspection import costs
+from devlibs.llvm.engine import Engine, Machine, Part
+from devlibs.llvm.ir import guards, questions, targeting
 from devlibs.llvm.ir.module import Module
+from devlibs.llvm.math import refusals
+from devlibs.llvm.math.lowering import Lowering
+from devlibs.llvm.math.table import C_FUNCTIONS
 from devlibs.llvm.toolchain import Toolchain
 from devlibs.store.measurements import Measurement
 from devlibs.targets import Variant
 from devlibs.targets.controls import FIXED_CONTROLS
 
 LEVELS = (0, 2)
-_INSTRUCTION = re.compile(r"^\t[a-z@]", re.M)
-# A function that makes calls has `max(its own, its callees')`.
-_FIGURES = [
-    re.compile(rf"(?:{name}) (?:max\()?(\d+)")
-    for name in (r"\.num_vgpr,|NumVgprs:", r"\.numbered_sgpr,|NumSgprs:", "codeLenInByte =")
-]
 
 
-def generate(
-    modules: Sequence[bytes | str],
-    variant: Variant,
-    toolchain: Toolchain,
-    levels: Sequence[int],
-) -> dict[str, Measurement]:
+class Trial(NamedTuple):
+    variant: Variant
+    toolchain: Toolchain
+    suppliers: Mapping[str, str]  # the signature of each math function that the chosen sets have
+    levels: Sequence[int] = LEVELS
+
+
+def generate(parts: Sequence[Part], trial: Trial) -> dict[str, Measurement]:
     """Measure each function at the last level, or raise at the first that does not come out."""
-    measured = {}
-    for data in modules:
-        code = toolchain.load(data)
-        code.verify()
-        module = Module.parse(text := code.text())
-        _refuse_unspecialised(module, variant)
-        if variant.processor.is_family and not targeting.code_object_version(module):
-            targeting.set_code_object_version(module, 6)  # The only one that has families.
-            data = str(module)
-        if " alwaysinline " in text:  # The back end would drop these as unused, uncompiled.
-            for function in (f for f in module.functions() if f.linkage == "linkonce_odr"):
-                module.add(function.with_linkage("weak_odr", function.visibility))
-            data = str(module)
-        aliased = {module.aliasee(s).name for s in module.definitions() if s.is_alias}
-        for level in levels if module.functions() else ():
-            code.replace(data)
-            assembly = code.emit(Machine.of(variant), level, assembly=True).decode(errors="replace")
-            pieces = assembly.split("-- Begin function ")[1:]
-            bodies = dict(piece.split("\n", 1) for piece in pieces)
-            for function in (f for f in module.functions() if not f.is_local or f.name in aliased):
-                if function.name.removeprefix("\1") not in bodies:
-                    raise LLVMError(f"the back end silently removed {function.name}")
-                measured[function.name] = _measured(bodies[function.name.removeprefix("\1")])
-        aliases = (
-            s for s in module.definitions() if s.is_alias and module.aliasee(s).name in measured
-        )
-        measured |= {alias.name: measured[module.aliasee(alias).name] for alias in aliases}
-        for name in (name for name in aliased if module.symbols[name].is_local):
-            measured.pop(name, None)
-    return measured
+    # Together, since setting the back end up costs more than a small function does.
+    code = trial.toolchain.load("" if len(parts) > 1 else parts[0].bitcode)
+    if len(parts) > 1:
+        code.merge(parts)
+    code.verify()
+    module = Module.parse(code.text())
+    _refuse_unspecialised(module, trial.variant)
+    if not module.functions():
+        return {}
+    bitcode = _prepared(code, module, trial)
+    bodies: dict[str, str] = {}
+    for level in trial.levels:
+        code.replace(bitcode)
+        bodies = costs.bodies_in(code.emit(Machine.of(trial.variant), level, assembly=True))
+        for function in (f for f in module.functions() if not f.is_local):
+            if function.name.removeprefix("\1") not in bodies:
+                raise LLVMError(f"the back end silently removed {function.name}")
+    return costs.measure(module, bodies)
+
+
+def _prepared(code: Engine, module: Module, trial: Trial) -> bytes:
+    """Do for the module what a link does before the back end."""
+    variant, major = trial.variant, trial.toolchain.major
+    math = Lowering(variant.architecture, major, trial.suppliers.get)
+    is_edited = (
+        math.c_calls(module)
+        | math.intrinsics(module)
+        | bool(module.assembly and guards.remove(module))
+    )
+    for message in refusals.unserved(module, variant.architecture, major):
+        raise LLVMError(message)
+    for name in sorted(C_FUNCTIONS.keys() & module.symbols.keys() - trial.suppliers.keys()):
+        if not module.symbols[name].is_defined and (users := questions.users(module, name)):
+            advice = refusals.advice(C_FUNCTIONS[name], variant.architecture)
+            raise LLVMError(f"{users[0].name} uses {name}; {advice}")
+    needed = variant.processor.code_object_version(None) if variant.processor.is_family else None
+    if needed and not targeting.code_object_version(module):
+        targeting.set_code_object_version(module, needed)
+        is_edited = True
+    for function in (f for f in module.functions() if f.linkage == "linkonce_odr"):
+        if "alwaysinline" in module.attributes(function):  # It would be dropped, uncompiled.
+            module.replace(function.with_linkage("weak_odr", function.visibility))
+            is_edited = True
+    if is_edited:
+        code.replace(str(module))
+    return code.bitcode()
 
 
 def _refuse_unspecialised(module: Module, variant: Variant) -> None:
-    for name in filter(module.symbols.__contains__, (*FIXED_CONTROLS, *questions.QUERIES)):
+    for name in filter(module.external, (*FIXED_CONTROLS, *questions.QUERIES)):
         raise LLVMError(f"it still asks {name}")
-    for function in module.functions():
+    for function in {f.group: f for f in module.functions()}.values():
         claim = targeting.claim(module, function)
         wave = variant.architecture.fixed_wave or claim.wave
         if claim.cpu not in (None, variant.cpu) or wave != variant.wave:
             raise LLVMError(f"{function.name} is not built for this processor and wave size")
 
 
-def _measured(assembly: str) -> Measurement:
-    vgprs, sgprs, size = (int(m[1]) if (m := f.search(assembly)) else None for f in _FIGURES)
-    return Measurement(len(_INSTRUCTION.findall(assembly)), vgprs, sgprs, size)
-
-
-def one_by_one(member: bytes, toolchain: Toolchain) -> dict[str, str]:
+def one_by_one(member: bytes, toolchain: Toolchain) -> dict[str, bytes]:
     """Each function of a member, as a module of its own."""
     module = Module.parse(toolchain.load(member).text())
-    return {function.name: str(module.extract([function.name])) for function in module.functions()}
+    module.name_unnamed()
+    alone = {function.name: module.extract([function.name]) for function in module.functions()}
+    return {name: toolchain.load(str(part)).bitcode() for name, part in alone.items()}

@@ -21,3 +21,5 @@ class Evidence(NamedTuple):
     controls: dict[str, int]
     code_object_version: int | None
     keeps_denormals: bool
+    # The target ID, where it is one of several in a bundle. Each is a program of its own.
+    alternative: str = ""

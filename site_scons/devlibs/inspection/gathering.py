@@ -1,18 +1,18 @@
-"""Reading the evidence in IR, bitcode, archives and code objects. Runs in a worker."""
+"""Reading the evidence in IR, bitcode, archives, bundles and code objects. Runs in a worker."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from devlibs.errors import InputError, about
 from devlibs.files import read_input
 from devlibs.inspection.evidence import Code, Evidence
-from devlibs.llvm import archive
+from devlibs.llvm import archive, offload
 from devlibs.llvm.ir import denormals, questions, targeting
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.symbol import Symbol
 from devlibs.llvm.toolchain import Toolchain
-from devlibs.targets import NVPTX
-
-_BUNDLES = (b"__CLANG_OFFLOAD_BUNDLE__", b"CCOB", b"\x10\xff\x10\xad")
+from devlibs.store import manifest
+from devlibs.targets import ARCHITECTURES
 
 
 def gather(path: Path, toolchain: Toolchain) -> list[Evidence]:
@@ -23,21 +23,46 @@ def gather(path: Path, toolchain: Toolchain) -> list[Evidence]:
             parts = [
                 (f"{path}({name})", data[start:end]) for name, start, end in archive.members(data)
             ]
-    found = []
+    found: list[Evidence] = []
     for place, content in parts:
         with about(place):
-            found.append(_read(place, content, toolchain))
-    return found
+            found += _in_file(place, content, toolchain)
+    if parts and not found:
+        raise InputError(f"{path}: holds code for the host, and not AMDGPU or NVPTX code")
+    return found + _of_variant(path)
+
+
+def _in_file(place: str, data: bytes, toolchain: Toolchain) -> Iterator[Evidence]:
+    if not offload.is_container(data):
+        yield _read(place, data, toolchain)
+        return
+    images = offload.images(data)
+    is_fat = len({image.target_id for image in images}) > 1
+    for target_id, content in images:
+        with about(target_id):
+            found = _read(f"{place} for {target_id}" if is_fat else place, content, toolchain)
+        yield found._replace(alternative=target_id if is_fat else "")
+
+
+def _of_variant(path: Path) -> list[Evidence]:
+    """Our own code names no processor. The variant that it is a file of does."""
+    folder = path.absolute().parent
+    if not (folder / manifest.NAME).is_file():
+        return []
+    try:
+        described = manifest.Manifest.read(folder)
+    except InputError:  # Such as a folder that was copied out under another name.
+        return []
+    variant = described.variant
+    code = {Code(variant.cpu, variant.wave, variant.pins): "the code"}
+    evidence = Evidence(str(path), variant.triple, code, {}, None, False)
+    return [evidence] if path.name in described.files else []
 
 
 def _read(place: str, data: bytes, toolchain: Toolchain) -> Evidence:
     if not data:
         raise InputError("is empty")
-    if data.startswith(_BUNDLES):
-        raise InputError(
-            "is an offload bundle; take out each target's code with clang-offload-bundler"
-        )
-    if not data.startswith(b"\x7fELF"):
+    if not data.startswith(offload.ELF):
         return _in_ir(place, Module.parse(toolchain.load_input(data).text()))
     from devlibs.inspection import code_object  # Its libraries take long to load.
 
@@ -46,13 +71,14 @@ def _read(place: str, data: bytes, toolchain: Toolchain) -> Evidence:
 
 def _in_ir(place: str, module: Module) -> Evidence:
     triple = targeting.checked_triple(module)
+    fixed_wave = ARCHITECTURES[triple].fixed_wave if triple else None
     code: dict[Code, str] = {}
     firsts: dict[str, Symbol] = {}
     for function in module.functions():
         firsts.setdefault(function.group, function)
     for function in firsts.values():
         claim = targeting.claim(module, function)
-        wave = 32 if triple == NVPTX else targeting.wave_in_effect(claim)
+        wave = fixed_wave or targeting.wave_in_effect(claim)
         code.setdefault(Code(claim.cpu, wave, claim.pins, bool(claim.features)), function.name)
     kernels = (function for function in module.functions() if function.is_kernel)
     keeps = any(not denormals.flushes(module.attributes(kernel)) for kernel in kernels)

@@ -1,113 +1,162 @@
 """Proving that a variant is whole, and that all of it compiles."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from devlibs.errors import InputError, LLVMError
+from devlibs.errors import InputError, LLVMError, SelectionError, TargetError
 from devlibs.inspection import codegen
+from devlibs.inspection.codegen import Trial
 from devlibs.llvm import archive, workers
+from devlibs.llvm.engine import Part, refuse_unknown_processor
+from devlibs.llvm.ir import guards, signatures
+from devlibs.llvm.math.table import C_FUNCTIONS
 from devlibs.llvm.toolchain import Toolchain
 from devlibs.progress import Progress
 from devlibs.store import measurements
-from devlibs.store.archives import Archive, read_archives, read_checked
+from devlibs.store.archives import Archive, read_archives
+from devlibs.store.catalogue import Catalogue
+from devlibs.store.link_order import ChosenLibrary
 from devlibs.store.manifest import Manifest
 from devlibs.store.measurements import Measurement
 
-_MEMBERS_PER_JOB = 4
+_BYTES_PER_JOB = 2**17
 
 
 class Verdict(NamedTuple):
     exports: int
-    faults: list[str]
+    faults: list[LLVMError | InputError]
 
 
 class _Outcome(NamedTuple):
     measured: dict[str, Measurement]
-    faults: list[str]
+    faults: list[LLVMError]
 
 
 def verify(
-    manifest: Manifest, toolchain: Toolchain, progress: Progress, only: Sequence[str] = ()
+    manifest: Manifest,
+    catalogue: Catalogue,
+    toolchain: Toolchain,
+    progress: Progress,
+    only: Sequence[str] = (),
 ) -> Verdict:
-    """`only` narrows it to some of the libraries."""
+    """`only` narrows it to some of the libraries. The catalogue has the sets that they need."""
     try:
         if manifest.llvm > toolchain.major:
             raise InputError(
                 f"it was built with LLVM {manifest.llvm}; pass --llvm with that prefix"
             )
+        refuse_unknown_processor(manifest.variant.processor, toolchain.major)
         archives = read_archives(manifest)
         checked = {library.archive for library in manifest.libraries}
         for name in (name for name in manifest.files if name not in checked):
-            read_checked(manifest, name)
-    except InputError as error:
-        return Verdict(0, [str(error)])
+            manifest.checked(name)
+        trial = Trial(
+            manifest.variant, toolchain, _suppliers(manifest, archives, catalogue, toolchain)
+        )
+    except (InputError, SelectionError, TargetError) as error:
+        return Verdict(0, [InputError(str(error))])
     chosen = [a for a in archives if not only or a.library in only]
-    jobs = []
-    for each in chosen:
-        code = (m for m in archive.members(each.data) if not m.name.startswith("devlibs."))
-        members = [each.bitcode(member) for member in code]  # Those others hold only guards.
-        starts = range(0, len(members), _MEMBERS_PER_JOB)
-        jobs += [(each, members[start : start + _MEMBERS_PER_JOB]) for start in starts]
-    jobs.sort(key=lambda job: -sum(map(len, job[1])))
+    jobs = [(each, parts) for each in chosen for parts in _batches(each)]
+    jobs.sort(key=lambda job: -sum(len(part.bitcode) for part in job[1]))
     progress.expect(len(jobs), str(manifest.variant))
 
-    def attempt(job: tuple[Archive, list[bytes]]) -> _Outcome:
-        outcome = _outcome(job[1], manifest, toolchain)
+    def attempt(job: tuple[Archive, list[Part]]) -> _Outcome:
+        outcome = _outcome(job[1], trial)
         progress.advance()
         return outcome
 
     outcomes = list(zip(jobs, workers.each(attempt, jobs), strict=True))
-    faults = []
+    faults: list[LLVMError | InputError] = []
     for each, library in zip(archives, manifest.libraries, strict=True):
         if own := [outcome for job, outcome in outcomes if job[0] is each]:
             measured = {name: m for outcome in own for name, m in outcome.measured.items()}
-            found = [fault for outcome in own for fault in outcome.faults] or _missing(
-                each, measured
-            )
-            faults += [f"{each.library}: {fault}" for fault in sorted(found)]
+            found = [f for outcome in own for f in outcome.faults] or _missing(each, measured)
+            faults += [_in(each.library, fault) for fault in sorted(found, key=str)]
             measurements.save(manifest, library, measured)
     return Verdict(sum(len(each.contents.exports) for each in chosen), faults)
 
 
-def _generate(
-    modules: Sequence[bytes | str], manifest: Manifest, toolchain: Toolchain, levels: Sequence[int]
-) -> dict[str, Measurement]:
+def _in(place: str, error: LLVMError) -> LLVMError:
+    error.args = (f"{place}: {error}",)
+    return error
+
+
+def _suppliers(
+    manifest: Manifest, archives: Sequence[Archive], catalogue: Catalogue, toolchain: Toolchain
+) -> dict[str, str]:
+    """The math that a link would have at hand. It raises if a needed set will not do."""
     variant = manifest.variant
-    return toolchain.attempt(lambda t: workers.run(codegen.generate, modules, variant, t, levels))
+    others: list[ChosenLibrary] = []
+    if any("/" in need for library in manifest.libraries for need in library.needs):
+        others = catalogue.select(variant, toolchain.major, [manifest.set]).libraries
+    with contextlib.suppress(SelectionError):  # That is another set's fault.
+        others = catalogue.select(variant, toolchain.major).libraries
+    exports = [each.contents.exports for each in archives]
+    exports += [each.contents().exports for each in others if each.manifest.set != manifest.set]
+    names = {n for each in C_FUNCTIONS.values() for n in each.suppliers(variant.architecture)}
+    return {
+        name: found[name]
+        for found in reversed(exports)
+        for name in found.keys() & (names | C_FUNCTIONS.keys())
+    }
 
 
-def _outcome(members: list[bytes], manifest: Manifest, toolchain: Toolchain) -> _Outcome:
+def _batches(library: Archive) -> Iterator[list[Part]]:
+    defined: dict[archive.Member, list[str]] = {}
+    for name, member in library.symbols.items():
+        defined.setdefault(member, []).append(name)
+    batch: list[Part] = []
+    size = 0
+    for member in archive.members(library.data):
+        if not member.name.startswith(guards.MEMBER_PREFIX):
+            batch.append(Part(library.bitcode(member), defined.get(member, [])))
+            size += member.end - member.start
+        if size >= _BYTES_PER_JOB:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _generate(parts: Sequence[Part], trial: Trial) -> dict[str, Measurement]:
+    return trial.toolchain.attempt(
+        lambda toolchain: workers.run(codegen.generate, parts, trial._replace(toolchain=toolchain))
+    )
+
+
+def _outcome(members: list[Part], trial: Trial) -> _Outcome:
     try:
-        return _Outcome(_generate(members, manifest, toolchain, codegen.LEVELS), [])
+        return _Outcome(_generate(members, trial), [])
     except LLVMError as error:
         if len(members) == 1:
-            return _Outcome({}, _culprits(members[0], manifest, toolchain) or [str(error)])
-    outcomes = [_outcome([member], manifest, toolchain) for member in members]
-    measured = {name: m for outcome in outcomes for name, m in outcome.measured.items()}
-    return _Outcome(measured, [fault for outcome in outcomes for fault in outcome.faults])
+            return _Outcome({}, _culprits(members[0], trial) or [error])
+    middle = len(members) // 2
+    first, second = _outcome(members[:middle], trial), _outcome(members[middle:], trial)
+    return _Outcome(first.measured | second.measured, first.faults + second.faults)
 
 
-def _culprits(member: bytes, manifest: Manifest, toolchain: Toolchain) -> list[str]:
+def _culprits(member: Part, trial: Trial) -> list[LLVMError]:
     """Trace a failure to the functions that cause it."""
     faults = []
-    for name, ir in workers.run(codegen.one_by_one, member, toolchain).items():
+    for name, alone in workers.run(codegen.one_by_one, member.bitcode, trial.toolchain).items():
         for level in codegen.LEVELS:
             try:
-                _generate([ir], manifest, toolchain, [level])
+                _generate([Part(alone, [name])], trial._replace(levels=[level]))
             except LLVMError as error:
-                faults.append(f"{name} at -O{level}: {str(error).splitlines()[0]}")
+                is_named = str(error).startswith(f"{name} ")
+                faults.append(error if is_named else _in(f"{name} at -O{level}", error))
                 break
     return faults
 
 
-def _missing(each: Archive, measured: dict[str, Measurement]) -> list[str]:
+def _missing(each: Archive, measured: dict[str, Measurement]) -> list[LLVMError]:
     def is_there(name: str, signature: str) -> bool:
-        is_variable = signature.startswith("addrspace")
-        return name.removeprefix("\1") in each.symbols and (is_variable or name in measured)
+        is_indexed = name.removeprefix("\1") in each.symbols
+        return is_indexed and (signatures.is_variable(signature) or name in measured)
 
-    exports = each.contents.exports.items()
     return [
-        f"{name} is listed but not there"
-        for name, signature in exports
+        LLVMError(f"{name} is listed but not there")
+        for name, signature in each.contents.exports.items()
         if not is_there(name, signature)
     ]

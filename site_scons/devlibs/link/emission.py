@@ -5,16 +5,20 @@ from devlibs.link.job import Job
 from devlibs.llvm import commands
 from devlibs.llvm.engine import Engine, Machine
 from devlibs.llvm.ir.module import Module
-from devlibs.targets import NVPTX, Variant
+from devlibs.targets import ARCHITECTURES, Variant
+from devlibs.targets.features import features_of
 
 
-def checked_output(emit: str | None, variant: Variant) -> str:
+def checked_output(job: Job, variant: Variant) -> str:
     """Left open, it is what the vendor's runtime loads."""
-    if variant.triple == NVPTX and emit in ("hsaco", "object"):
+    outputs = variant.architecture.outputs
+    if job.emit not in (None, "bitcode", "ir", *outputs):
         raise LinkError(
-            f"LLVM makes no {emit} for {variant.cpu}; emit asm, and give that PTX to ptxas"
+            f"LLVM makes no {job.emit} for {variant.cpu}; emit asm, and give that PTX to ptxas"
         )
-    return emit or ("asm" if variant.triple == NVPTX else "hsaco")
+    if job.atomic_optimizer == "dpp" and "dpp" not in features_of(variant.processor):
+        raise LinkError(f"the atomic optimizer dpp needs DPP, which {variant.cpu} lacks")
+    return job.emit or outputs[0]
 
 
 def emit(code: Engine, module: Module, output: str, machine: Machine, job: Job) -> bytes:
@@ -26,7 +30,7 @@ def emit(code: Engine, module: Module, output: str, machine: Machine, job: Job) 
     functions = module.functions()
     result = code.emit(machine, job.pipeline.level, output == "asm", job.atomic_optimizer)
     for kernel in (f.name for f in functions if f.is_kernel and not f.is_local):
-        mark = f".entry {kernel}(" if machine.triple == NVPTX else f"{kernel}.kd"
+        mark = ARCHITECTURES[machine.triple].kernel_mark.format(kernel)
         # Assembly spells other names with escapes.
         if mark.encode() not in result and (output != "asm" or kernel.isidentifier()):
             raise LinkError(f"LLVM's back end dropped the kernel {kernel}")

@@ -8,14 +8,22 @@ from devlibs.llvm.pipeline import Pipeline
 from devlibs.llvm.toolchain import Toolchain
 from devlibs.targets.controls import Options
 
+SOURCE_SUFFIXES = (".c", ".cc", ".cl", ".cpp", ".cu", ".cxx", ".hip")
+
 
 class Input(NamedTuple):
     name: str  # for messages
     content: bytes | str | Path
 
+    @property
+    def is_source(self) -> bool:
+        return isinstance(self.content, Path) and self.content.suffix in SOURCE_SUFFIXES
+
 
 class Job(NamedTuple):
     roots: tuple[Path, ...]
+    sets: Sequence[str]
+    libraries: Sequence[str]
     toolchain: Toolchain
     inputs: Sequence[Input]
     mcpu: str | None

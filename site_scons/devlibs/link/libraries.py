@@ -1,66 +1,194 @@
-"""Taking from a variant just the members that a kernel needs."""
+"""Where a link takes definitions from: the chosen sets' archives, and those that the user gave."""
 
-from collections.abc import Iterable, Mapping
-from functools import lru_cache
-from pathlib import Path
+import os
+from collections.abc import Collection, Sequence
+from enum import IntEnum
+from functools import cached_property, lru_cache
+from typing import Protocol
 
-from devlibs.errors import LinkError, suggestion
-from devlibs.llvm.engine import Engine, Part
-from devlibs.store.archives import Archive, read_archives
-from devlibs.store.manifest import Manifest
+from devlibs.link.kernels import Kernel
+from devlibs.llvm.ir import signatures
+from devlibs.llvm.ir.module import Module
+from devlibs.llvm.ir.symbol import Symbol
+from devlibs.llvm.toolchain import Toolchain
+from devlibs.store.archives import read_archive
+from devlibs.store.link_order import ChosenLibrary
 from devlibs.targets.controls import OPTION_CONTROLS
 
-_OPEN = frozenset(OPTION_CONTROLS.values())  # The link gives these its own values.
+_MOST_CACHED = 32
+
+
+class Strength(IntEnum):
+    """Of two definitions the stronger wins, and else the first."""
+
+    WEAK = 0  # Inline functions too.
+    COMMON = 1
+    STRONG = 2
+
+    @classmethod
+    def of(cls, symbol: Symbol) -> "Strength":
+        return {"external": cls.STRONG, "common": cls.COMMON}.get(symbol.linkage, cls.WEAK)
+
+
+class Library(Protocol):
+    name: str
+    is_shadowed: bool  # Then it serves other libraries only.
+    is_the_users: bool
+
+    @property
+    def names(self) -> Collection[str]:
+        """All that it defines."""
+
+    def member_of(self, name: str) -> str: ...
+
+    def bitcode(self, name: str) -> bytes:
+        """The member that defines a name."""
+
+    def module(self, name: str) -> Module:
+        """The same as text, which the caller may edit."""
+
+    def strength(self, name: str) -> Strength: ...
+
+    def signature(self, name: str) -> str | None:
+        """None for what is private to it."""
+
+    def why_left_out(self, name: str) -> str | None: ...
+
+
+class SetLibrary:
+    is_the_users = False
+
+    def __init__(self, chosen: ChosenLibrary, toolchain: Toolchain) -> None:
+        self.name, self.is_shadowed = chosen.library.name, chosen.is_shadowed
+        self._archive = read_archive(chosen.manifest, chosen.library)
+        self._toolchain = toolchain
+        self._modules: dict[int, Module] = {}
+
+    @property
+    def names(self) -> Collection[str]:
+        return self._archive.symbols.keys()
+
+    def member_of(self, name: str) -> str:
+        return f"{self.name}({self._archive.symbols[name].name})"
+
+    def bitcode(self, name: str) -> bytes:
+        return self._archive.bitcode(self._archive.symbols[name])
+
+    def module(self, name: str) -> Module:
+        if (key := self._archive.symbols[name].start) not in self._modules:
+            self._modules[key] = Module.parse(self._toolchain.load(self.bitcode(name)).text())
+            self._modules[key].drop_mangling_escapes()
+        return self._modules[key].copy()
+
+    def strength(self, name: str) -> Strength:
+        """Exports are shipped as if inline, so that a linker takes just those that it needs."""
+        symbol = self.module(name).symbols[name]
+        is_strong = not symbol.is_interposable and self.signature(name)
+        return Strength.STRONG if is_strong else Strength.of(symbol)
+
+    def signature(self, name: str) -> str | None:
+        exports = self._archive.contents.exports
+        return exports.get(name) or exports.get(f"\1{name}")  # Format 1 kept the escape.
+
+    def why_left_out(self, name: str) -> str | None:
+        return self._archive.contents.left_out.get(name)
+
+
+class UserMember:
+    """One member of an archive among the inputs, already fitted to the target."""
+
+    is_shadowed, is_the_users = False, True
+
+    def __init__(self, kernel: Kernel) -> None:
+        self.name, self.kernel = kernel.name, kernel
+        self._defined = {s.name: s for s in visible_definitions(kernel.module)}
+
+    @property
+    def names(self) -> Collection[str]:
+        return self._defined.keys()
+
+    def member_of(self, name: str) -> str:
+        return self.name
+
+    def bitcode(self, name: str) -> bytes:
+        return self._bitcode
+
+    @cached_property
+    def _bitcode(self) -> bytes:
+        self.kernel.code.replace(str(self.module("")))
+        return self.kernel.code.bitcode()
+
+    def module(self, name: str) -> Module:
+        keep_inline_definitions(module := self.kernel.module.copy())
+        return module
+
+    def strength(self, name: str) -> Strength:
+        return Strength.of(self._defined[name])
+
+    def signature(self, name: str) -> str | None:
+        return signatures.signature(self.kernel.module, self._defined[name])
+
+    def why_left_out(self, name: str) -> str | None:
+        return None
+
+
+def visible_definitions(module: Module) -> list[Symbol]:
+    unseen = ("appending", "available_externally")
+    return [s for s in module.definitions() if not s.is_local and s.linkage not in unseen]
+
+
+def keep_inline_definitions(module: Module) -> bool:
+    """LLVM's linker would drop those that nothing uses yet. Returns whether there are any."""
+    inline = [s for s in module.definitions() if s.linkage.startswith("linkonce")]
+    for symbol in inline:
+        linkage = symbol.linkage.replace("linkonce", "weak")
+        module.replace(symbol.with_linkage(linkage, symbol.visibility))
+    return bool(inline)
 
 
 class Libraries:
-    def __init__(self, manifest: Manifest) -> None:
-        self._variant = manifest.variant
-        self._archives: list[Archive] = _archives_of(manifest.directory, *manifest.files.values())
+    """Libraries in link order, and which of them define each name."""
 
-    def signature(self, name: str) -> str | None:
-        exports = (archive.contents.exports for archive in self._archives)
-        return next((signatures[name] for signatures in exports if name in signatures), None)
+    def __init__(self, ordered: Sequence[Library]) -> None:
+        self.ordered = ordered
+        self._first: dict[str, Library] = {}
+        self.contested: set[str] = set()
+        for library in reversed(ordered):
+            self.contested |= self._first.keys() & library.names
+            self._first |= dict.fromkeys(library.names, library)
+        for control in OPTION_CONTROLS.values():  # The link gives these its own values.
+            self._first.pop(control, None)
+            self.contested.discard(control)
 
-    def link_into(self, code: Engine) -> tuple[list[str], list[str]]:
-        """Return the names of the members that were loaded, and the symbols left undefined."""
-        loaded: list[str] = []
-        undefined, tried = code.undefined(), set(_OPEN)
-        while members := self._defining(name for name in undefined if name not in tried):
-            tried.update(undefined)
-            code.link(list(members.values()))
-            loaded += members
-            undefined = code.undefined()
-        return list(dict.fromkeys(loaded)), undefined
+    def defining(self, name: str) -> list[Library]:
+        if name in self.contested:
+            found = [library for library in self.ordered if name in library.names]
+            return [library for library in found if not library.is_shadowed] or found
+        return [self._first[name]] if name in self._first else []
 
-    def _defining(self, names: Iterable[str]) -> Mapping[str, Part]:
-        members: dict[str, Part] = {}
-        for name in names:
-            indexed = name.removeprefix("\1")
-            if archive := next((a for a in self._archives if indexed in a.symbols), None):
-                member = archive.symbols[indexed]
-                label = f"{archive.library}({member.name})"
-                wanted = members[label].names if label in members else ()
-                members[label] = Part(archive.bitcode(member), [*wanted, name])
-        return members
 
-    def refusal(self, name: str, user: str) -> LinkError:
-        """Say why a symbol is undefined."""
-        for archive in self._archives:
-            if reason := archive.contents.left_out.get(name):
-                return LinkError(
-                    f"{user} uses {name}, which is left out of {archive.library} for "
-                    f"{self._variant}: it {reason}"
-                )
-        exports = (export for archive in self._archives for export in archive.contents.exports)
-        libraries = ", ".join(archive.library for archive in self._archives)
-        return LinkError(
-            f"{user} uses {name}, which is undefined in the kernel and in {libraries}"
-            f"{suggestion(name, exports)}"
-        )
+_read: dict[object, SetLibrary] = {}
+
+
+def of_sets(chosen: Sequence[ChosenLibrary], toolchain: Toolchain) -> Libraries:
+    return _together(*(_library(each, toolchain) for each in chosen))
 
 
 @lru_cache(8)
-def _archives_of(directory: Path, *digests: str) -> list[Archive]:
-    """The digests are part of the key, so that a variant that is built again is read again."""
-    return read_archives(Manifest.read(directory))
+def _together(*ordered: Library) -> Libraries:
+    return Libraries(ordered)
+
+
+def _library(chosen: ChosenLibrary, toolchain: Toolchain) -> SetLibrary:
+    """What has been built again, or changed in any way, is read again. Equal variants share one."""
+    manifest, library, is_shadowed = chosen
+    try:
+        status = os.stat(f"{manifest.directory}/{library.archive}")
+    except OSError:
+        return SetLibrary(chosen, toolchain)  # It says what is wrong.
+    digests = manifest.files.get(library.archive), manifest.files.get(library.contents)
+    key = library.name, is_shadowed, digests, status.st_ino, status.st_ctime_ns, toolchain.engine
+    _read[key] = found = _read.pop(key, None) or SetLibrary(chosen, toolchain)
+    if len(_read) > _MOST_CACHED:
+        del _read[next(iter(_read))]
+    return found

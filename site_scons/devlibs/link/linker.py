@@ -1,22 +1,29 @@
 """One link from start to finish. Runs in a worker."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
-from devlibs.errors import LinkError, about
-from devlibs.link import emission, kernels, options, program, symbols, target
+from devlibs.errors import InputError, LinkError, about
+from devlibs.link import emission, kernels, libraries, modes, options, sanitizers, target
 from devlibs.link.job import Job
 from devlibs.link.kernels import Kernel
-from devlibs.link.libraries import Libraries
-from devlibs.llvm import hooks, pipeline, worker
-from devlibs.llvm.engine import Engine, Part, Tuning
-from devlibs.llvm.ir.local_memory import ALLOCATORS
-from devlibs.llvm.ir.module import Module
+from devlibs.link.libraries import Libraries, UserMember
+from devlibs.link.program import Program
+from devlibs.link.resolution import Resolver
+from devlibs.llvm import archive, hooks, offload, worker
+from devlibs.llvm.engine import Engine
 from devlibs.store.catalogue import Catalogue, Selection
-from devlibs.targets import AMDGCN
-from devlibs.targets.controls import OPTION_CONTROLS
+from devlibs.store.manifest import NAME as MANIFEST_NAME
+from devlibs.targets import Variant
 
 _catalogue = lru_cache(16)(Catalogue)
+
+
+class _Inputs(NamedTuple):
+    kernels: list[Kernel]
+    members: list[Kernel]  # of the archives among them
+    selection: Selection
 
 
 def link(job: Job) -> bytes:
@@ -32,57 +39,75 @@ def _link(job: Job) -> bytes:
         if job.is_observed:
             worker.ask("stage", stage, code.text())
 
-    inputs, selection = _read(job)
-    output = emission.checked_output(job.emit, selection.request)
-    settled = options.settle(job, inputs, selection)
-    machine = target.machine(job, inputs, selection.request)
-    libraries = Libraries(selection.manifest)
-    symbols.refuse_duplicates(inputs)
-    symbols.refuse_wrong_signatures(inputs, libraries)
-    own = [symbol for kernel in inputs for symbol in kernel.module.definitions()]
-    if not own:
+    inputs, members, selection = _read(job)
+    variant = selection.request
+    output = emission.checked_output(job, variant)
+    if not any(kernel.module.definitions() for kernel in inputs):
         raise LinkError(f"{job.inputs[0].name} defines nothing, so there is nothing to link")
-
-    code = inputs[0].code if len(inputs) == 1 else _together(inputs, job)
-    observe("kernel", code)
-    if machine.triple == AMDGCN and any("printf" in kernel.module.symbols for kernel in inputs):
-        code.optimise(Tuning(0), machine)  # Turns printf into calls of the library.
-    members, undefined = libraries.link_into(code)
-    module = Module.parse(code.text())
-    program.unify(module, machine, settled, job.toolchain.major)
-    program.internalise(module, {symbol.name for symbol in own if not symbol.is_local})
-    code.replace(text := str(module))
-    observe(f"link {' '.join(members) or 'nothing'}", code)
-
-    if not job.pipeline.level:
-        pipeline.fold(code, machine, text=text, spared={symbol.name for symbol in own})
-        observe("fold", code)
-    job.pipeline.run(code, machine, any(name in undefined for name in ALLOCATORS), observe)
-    missing = {name for name in undefined if not name.startswith("llvm.")}
-    if job.pipeline.extensions or missing.difference(OPTION_CONTROLS.values()):
-        symbols.refuse_undefined(module := Module.parse(code.text()), inputs, libraries)
-    with about(f"{job.inputs[0].name} for {selection.request}"):
-        return emission.emit(code, module, output, machine, job)
+    _refuse_mixed_formats([*inputs, *members])
+    settled = options.settle(job, inputs, selection)
+    settled_modes = modes.settle(job, inputs, variant, settled.flush_denormals)
+    chosen = sanitizers.libraries_for(selection.libraries, variant, sanitizers.is_asked_by(inputs))
+    offered = libraries.of_sets(chosen, job.toolchain)
+    if members:
+        offered = Libraries([*map(UserMember, members), *offered.ordered])
+    resolver = Resolver(inputs, offered, job.toolchain)
+    program = Program(job, inputs, resolver, variant, settled, settled_modes, observe)
+    program.build()
+    with about(f"{job.inputs[0].name} for {variant}"):
+        return emission.emit(program.code, program.module, output, settled_modes.machine, job)
 
 
-def _read(job: Job) -> tuple[list[Kernel], Selection]:
-    """Sources come last, because they are compiled for the target that the rest settle."""
-    catalogue = _catalogue(job.roots)
-    inputs = [kernels.read(given, job) for given in job.inputs if not kernels.is_source(given)]
-    variant = target.settle(job, inputs, catalogue)
-    inputs = [target.fitted(kernel, variant) for kernel in inputs]
-    selection = catalogue.select(variant, job.toolchain.major)
+def _read(job: Job) -> _Inputs:
+    """Sources and archives are read last, for the target that the rest settle."""
+    catalogue, toolchain = _catalogue(job.roots), job.toolchain
+    asked = target.requested(job, catalogue)
+    read: dict[int, list[Kernel]] = {}
+    archives = []
+    for number, given in enumerate(job.inputs):
+        if given.is_source:
+            continue
+        if isinstance(data := kernels.content_of(given), bytes) and archive.is_archive(data):
+            archives.append((given.name, data))
+        elif found := kernels.read(given.name, data, toolchain, asked):
+            read[number] = found
+        else:
+            raise InputError(f"{given.name}: is neither LLVM bitcode nor IR text, and holds none")
+    if len(archives) == len(job.inputs):
+        raise InputError(f"{archives[0][0]}: is an archive, not a kernel; name a kernel before it")
+    variant = target.settle(job, [k for found in read.values() for k in found], catalogue)
+    read = {n: [target.fitted(kernel, variant) for kernel in found] for n, found in read.items()}
+    selection = catalogue.select(variant, toolchain.major, job.sets, job.libraries)
     if job.reports_reads:
-        worker.ask("read", [str(selection.directory / "variant.json")], None, None)
-    compiled = (kernels.compiled(g, job, selection) for g in job.inputs if kernels.is_source(g))
-    return [*inputs, *(target.fitted(kernel, variant) for kernel in compiled)], selection
+        worker.ask(
+            "read", [str(m.directory / MANIFEST_NAME) for m in selection.manifests], None, None
+        )
+    for number, given in enumerate(job.inputs):
+        if given.is_source:
+            from devlibs.link import sources  # Most links compile nothing.
+
+            read[number] = [target.fitted(sources.compiled(given, job, selection), variant)]
+    members = [m for name, data in archives for m in _members(name, data, job, variant)]
+    return _Inputs([kernel for n in sorted(read) for kernel in read[n]], members, selection)
 
 
-def _together(inputs: Sequence[Kernel], job: Job) -> Engine:
-    def part(kernel: Kernel) -> Part:
-        lazy = (s.name for s in kernel.module.definitions() if s.linkage.startswith("linkonce"))
-        return Part(kernel.code.bitcode(), list(lazy))
+def _members(name: str, data: bytes, job: Job, variant: Variant) -> Iterator[Kernel]:
+    with about(name):
+        listed = archive.members(data)
+    seen: set[str] = set()
+    for member, start, end in listed:
+        for kernel in kernels.read(f"{name}({member})", data[start:end], job.toolchain, variant):
+            label = kernel.name if kernel.name not in seen else f"{kernel.name} number {len(seen)}"
+            seen.add(label)
+            yield target.fitted(kernel._replace(name=label), variant)
+    if not seen and any(offload.is_host_object(data[m.start : m.end]) for m in listed):
+        raise InputError(f"{name}: holds only the host's code; compile it with -fgpu-rdc")
 
-    code = job.toolchain.load(str(Module(inputs[0].module.triple, inputs[0].module.data_layout)))
-    code.merge([part(kernel) for kernel in inputs])
-    return code
+
+def _refuse_mixed_formats(inputs: Sequence[Kernel]) -> None:
+    printing = [kernel.name for kernel in inputs if kernel.module.has_numbered_formats]
+    if len(printing) > 1:
+        raise LinkError(
+            f"{printing[0]} and {printing[1]} have each numbered their printf formats, which would "
+            "be mixed up; link their sources, or bitcode made with -Xclang -disable-llvm-passes"
+        )

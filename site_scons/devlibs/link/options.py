@@ -3,26 +3,28 @@
 from collections.abc import Sequence
 from typing import Any
 
-from devlibs.errors import LinkError
+from devlibs.errors import LinkError, about
 from devlibs.link.job import Job
-from devlibs.link.kernels import Kernel
+from devlibs.link.kernels import Kernel, entry_points
 from devlibs.llvm.ir import denormals, questions, targeting
 from devlibs.store.catalogue import Selection
-from devlibs.targets import AMDGCN, Variant
+from devlibs.targets import Variant
 from devlibs.targets.controls import OPTION_CONTROLS, Options, safe_options
+
+_FLAGS = {"nvvm-reflect-ftz": "flush_denormals", "nvvm-reflect-prec-sqrt": "rounded_sqrt"}
 
 
 def settle(job: Job, kernels: Sequence[Kernel], selection: Selection) -> Options:
     """Every option has a value but `flush_denormals`, which is None where the kernels differ."""
     variant = selection.request
-    said = [
-        ("the request", job.options.given()),
-        (f"{selection.directory}", selection.manifest.pinned),
-    ]
+    said = [("the request", job.options.given())]
+    for manifest in selection.manifests:
+        pinned = dict(manifest.pinned)
+        if not variant.architecture.code_object_versions:  # A matrix pins it for all its targets.
+            pinned.pop("code_object_version", None)
+        said.append((f"{manifest.directory}", pinned))
     said += [(kernel.name, _stated(kernel, variant)) for kernel in kernels]
-    flushing = {
-        bool(denormals.flushes(k.module.attributes(f))) for k in kernels for f in k.entry_points
-    }
+    flushing = {bool(denormals.flushes(k.module.attributes(f))) for k, f in entry_points(kernels)}
     chosen: dict[str, Any] = {}
     first: dict[str, str] = {}
     for who, values in said:
@@ -39,17 +41,11 @@ def settle(job: Job, kernels: Sequence[Kernel], selection: Selection) -> Options
         )
     defaults = safe_options(job.toolchain.major)
     defaults = defaults._replace(flush_denormals=None if len(flushing) > 1 else any(flushing))
-    if variant.processor.is_family:
-        defaults = defaults._replace(code_object_version=6)
-    settled = Options(**chosen).over(defaults)
-    settled.controls()  # Refuses a version that does not exist.
-    if variant.processor.is_family and settled.code_object_version != 6:
-        raise LinkError(
-            f"{first['code_object_version']} has code object version "
-            f"{settled.code_object_version}, and a family such as {variant.cpu} needs 6; "
-            "use 6, or link for one processor"
-        )
-    return settled
+    version = variant.processor.code_object_version(defaults.code_object_version)
+    if "code_object_version" in chosen:
+        with about(first["code_object_version"]):
+            variant.processor.check_code_object_version(chosen["code_object_version"])
+    return Options(**chosen).over(defaults._replace(code_object_version=version))
 
 
 def _stated(kernel: Kernel, variant: Variant) -> dict[str, int]:
@@ -59,7 +55,11 @@ def _stated(kernel: Kernel, variant: Variant) -> dict[str, int]:
     }
     if "code_object_version" in stated:
         stated["code_object_version"] //= 100
-    version = variant.triple == AMDGCN and targeting.code_object_version(kernel.module)
+    # clang writes 0 where it was told nothing, so only 1 is a request.
+    stated |= {name: 1 for flag, name in _FLAGS.items() if kernel.module.flag(flag) == "i32 1"}
+    version = variant.architecture.code_object_versions and targeting.code_object_version(
+        kernel.module
+    )
     if version and stated.setdefault("code_object_version", version) != version:
         raise LinkError(f"{kernel.name}: __oclc_ABI_version contradicts its code object version")
     return stated

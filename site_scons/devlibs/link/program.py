@@ -1,47 +1,200 @@
-"""Making one program of kernels and library code: one target, one set of options, no exports."""
+"""The kernels and the library code that they need, as one module going through the optimiser."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Sequence
 
 from devlibs.errors import LinkError
-from devlibs.llvm.engine import Machine
-from devlibs.llvm.ir import denormals, guards, questions, targeting
+from devlibs.link import sanitizers, undefined
+from devlibs.link.job import Job
+from devlibs.link.kernels import Kernel
+from devlibs.link.libraries import UserMember, keep_inline_definitions
+from devlibs.link.modes import Modes
+from devlibs.link.resolution import Resolver
+from devlibs.llvm import bridges, pipeline
+from devlibs.llvm.engine import Engine, Part, Tuning
+from devlibs.llvm.ir import guards, questions, targeting
 from devlibs.llvm.ir.local_memory import ALLOCATORS
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.symbol import Symbol
 from devlibs.llvm.ir.syntax import Attributes
-from devlibs.targets import AMDGCN
+from devlibs.llvm.math import table, uses
+from devlibs.llvm.math.lowering import Lowering
+from devlibs.llvm.pipeline import Observer
+from devlibs.targets import Variant
 from devlibs.targets.controls import Options
 
-
-def unify(module: Module, machine: Machine, options: Options, llvm_major: int) -> None:
-    flush, version = options.flush_denormals, options.code_object_version
-    questions.answer(module, options._replace(flush_denormals=bool(flush)).controls())
-    guards.remove(module)
-    if machine.triple == AMDGCN and version:
-        if (built := targeting.code_object_version(module)) not in (None, version):
-            raise LinkError(f"the library is built for code object version {built}, not {version}")
-        targeting.set_code_object_version(module, version)
-
-    def retarget(attributes: Attributes) -> None:
-        targeting.stamp(attributes, machine.cpu, machine.features.split(","))
-        # As clang assumes. The optimiser takes it off whatever has no cross-lane operation.
-        attributes["convergent"] = None
-        if flush is not None:
-            denormals.settle(attributes, flush, llvm_major)
-
-    module.edit_attributes(retarget)
+# What the optimiser inferred that a function does not need, which code linked later may.
+_INFERRED = re.compile(r"amdgpu-(no-.*|agpr-alloc)")
 
 
-def internalise(module: Module, own: Collection[str]) -> None:
-    """Leave visible only what the kernels define and what the host looks up."""
-    for symbol in module.definitions():
-        if symbol.is_local or symbol.linkage == "appending":
-            continue
-        is_library = symbol.name not in own and not symbol.is_for_the_host
-        if is_library or _exists_to_be_inlined(symbol, module):
-            module.add(symbol.with_linkage("internal"))
-        elif symbol.is_kernel and symbol.linkage.startswith("linkonce"):  # It would be dropped.
-            module.add(symbol.with_linkage("weak_odr", symbol.visibility))
+class Program:
+    """Math is lowered after the optimiser has folded its constants, and then optimised again."""
+
+    def __init__(
+        self,
+        job: Job,
+        inputs: Sequence[Kernel],
+        resolver: Resolver,
+        variant: Variant,
+        options: Options,
+        modes: Modes,
+        observe: Observer,
+    ) -> None:
+        self._job, self._inputs, self._resolver, self._variant = job, inputs, resolver, variant
+        self._options, self._modes, self._observe = options, modes, observe
+        self._math = Lowering(
+            variant.architecture,
+            job.toolchain.major,
+            self._lasting_signature,
+            bool(options.unsafe_math),
+            (operation for kernel in inputs for operation in uses.operations_in(kernel.module)),
+        )
+        self._spared = {s.name for kernel in inputs for s in kernel.module.definitions()}
+        self._awaits_math = False
+        self.code = self._joined()
+        self.module = inputs[0].module  # As text, at some point since its kernels were final.
+
+    def _lasting_signature(self, name: str) -> str | None:
+        """The optimiser may drop an input's inline function before math comes to need it."""
+        own = self._resolver.own.get(name)
+        is_inline = own and own.symbol.linkage.startswith("linkonce")
+        return None if is_inline else self._resolver.signature(name)
+
+    def _joined(self) -> Engine:
+        first, *rest = inputs = self._inputs
+        for kernel in inputs:
+            edits = [
+                self._resolver.give_way(kernel),
+                bridges.bridge(kernel.module, self._resolver.signature, f"{kernel.name}: "),
+                bool(rest) and keep_inline_definitions(kernel.module),
+            ]
+            if kernel is first and sanitizers.is_asked_by(inputs):
+                libraries = self._resolver.libraries.ordered
+                runtime = next(each for each in libraries if each.name == sanitizers.RUNTIME)
+                sanitizers.keep_runtime(kernel.module, runtime)
+                edits.append(True)
+            if any(edits):
+                kernel.store()
+        for kernel in rest:  # One at a time, since constructors run in this order.
+            first.code.link([Part(kernel.code.bitcode(), ())])
+        return first.code
+
+    def build(self) -> None:
+        code, machine, steps = self.code, self._modes.machine, self._job.pipeline
+        self._observe("kernel", code)
+        prints = any("printf" in kernel.module.symbols for kernel in self._inputs)
+        if prints and self._variant.architecture.expands_printf:
+            code.optimise(Tuning(0), machine)  # Turns printf into calls of the library.
+        self._link_libraries(early=True)
+        allocates = any(name in self.module.symbols for name in ALLOCATORS)
+        steps.run(code, machine, allocates, self._observe, self._after_default_pipeline)
+        if steps.extensions.get("optimizer-last"):
+            self._lower_math()
+        declared = code.undefined()
+        is_open = self._math.may_lower(filter(None, map(table.of_intrinsic, declared)))
+        is_open = is_open or not all(name.startswith("llvm.") for name in declared)
+        if is_open or self._awaits_math or steps.extensions:
+            self.module = Module.parse(code.text())
+            major, libraries = self._job.toolchain.major, self._resolver.libraries
+            undefined.refuse_undefined(self.module, self._inputs, libraries, self._variant, major)
+
+    def _after_default_pipeline(self) -> None:
+        if self._awaits_math or self._job.pipeline.extensions:
+            self._lower_math()
+        if sanitizers.needs_instrumenting(self._inputs):
+            self.code.run(sanitizers.PASS, self._modes.machine)
+            self._observe(sanitizers.PASS, self.code)
+
+    def _lower_math(self) -> None:
+        module = Module.parse(self.code.text())
+        if self._math.c_calls(module) | self._math.intrinsics(module):
+            module.edit_attributes(_forget_inferred)
+            self.code.replace(str(module))
+        elif not any(map(self._is_to_be_hidden, module.definitions())):
+            return
+        self._link_libraries(early=False)
+        if tuning := self._job.pipeline.tuning:
+            self.code.optimise(tuning, self._modes.machine)
+            self._observe(f"default<O{tuning.opt}>", self.code)
+
+    def _link_libraries(self, early: bool) -> None:
+        code, resolver = self.code, self._resolver
+        before, for_kernels = len(resolver.loaded), early
+        while True:
+            resolver.link_into(code, for_kernels)
+            module, for_kernels = Module.parse(code.text()), False
+            declared = set(module.symbols)
+            self._math.c_calls(module)
+            self._math.intrinsics(module, early)
+            # The lowering may have come to need more members, or more of itself.
+            if all(module.symbols[name].is_defined for name in module.symbols.keys() - declared):
+                break
+            code.replace(str(module))
+        self._check_library_calls(module)
+        self._settle_options(module)
+        self._modes.apply(module)
+        self._awaits_math |= self._math.may_lower(uses.operations_in(module))
+        self._internalise(module, keeps_state=early and self._awaits_math)
+        self.module = module
+        code.replace(text := str(module))
+        members = " ".join(list(resolver.loaded)[before:]) or "nothing"
+        self._observe(f"{'link' if early else 'math'} {members}", code)
+        if not self._job.pipeline.level:
+            pipeline.fold(code, self._modes.machine, text=text, spared=self._spared)
+            self._observe("fold", code)
+
+    def _check_library_calls(self, module: Module) -> None:
+        """The build has checked each library's calls of its own definitions, and no others."""
+        resolver = self._resolver
+        if not resolver.loaded:
+            return
+        names = {name for name, own in resolver.own.items() if not own.symbol.is_kernel}
+        names |= resolver.contested
+        for library in resolver.loaded.values():
+            if isinstance(library, UserMember):
+                names |= library.kernel.module.symbols.keys()
+        bridges.bridge_overrides(module, names, resolver.signature)
+
+    def _settle_options(self, module: Module) -> None:
+        options = self._options._replace(flush_denormals=bool(self._options.flush_denormals))
+        questions.answer(module, options.controls())
+        guards.remove(module)
+        if version := options.code_object_version:
+            if (built := targeting.code_object_version(module)) not in (None, version):
+                raise LinkError(
+                    f"the library is built for code object version {built}, not {version}"
+                )
+            targeting.set_code_object_version(module, version)
+
+    def _is_to_be_hidden(self, symbol: Symbol) -> bool:
+        if symbol.is_local or symbol.linkage == "appending" or symbol.is_for_the_host:
+            return False
+        return symbol.name not in self._resolver.own and not symbol.name.startswith("__asan_")
+
+    def _internalise(self, module: Module, keeps_state: bool) -> None:
+        """Leave visible only what the kernels define and what the host looks up.
+
+        With `keeps_state`, so is what a member that is linked later must share and not repeat.
+        """
+        for symbol in module.definitions():
+            own = self._resolver.own.get(symbol.name)
+            if self._is_to_be_hidden(symbol):
+                is_repeatable = symbol.linkage == "linkonce_odr" and not symbol.is_mutable
+                if is_repeatable or not keeps_state:
+                    module.replace(symbol.with_comdat(None).with_linkage("internal"))
+            elif symbol.is_local or symbol.linkage == "appending":
+                continue
+            elif _exists_to_be_inlined(symbol, module):
+                module.replace(symbol.with_linkage("internal"))
+            elif symbol.is_kernel and symbol.linkage.startswith("linkonce"):  # It would be dropped.
+                module.replace(symbol.with_linkage("weak_odr", symbol.visibility))
+            elif own and own.symbol.linkage != symbol.linkage and not symbol.is_kernel:
+                module.replace(symbol.with_linkage(own.symbol.linkage, symbol.visibility))
+
+
+def _forget_inferred(attributes: Attributes) -> None:
+    for key in list(filter(_INFERRED.fullmatch, attributes)):
+        del attributes[key]
 
 
 def _exists_to_be_inlined(symbol: Symbol, module: Module) -> bool:

@@ -103,6 +103,12 @@ class Callbacks:
         return _CallersFunction(len(self._functions) - 1, name_of(extension))
 
     def run(self, job: Job) -> bytes:
+        if not any(given.is_source for given in job.inputs):
+            for flag in (flag for flag in job.flags if flag.startswith(("-fsanitize", "-m"))):
+                raise InputError(
+                    f"{flag} is for source files, and no input is one; compile with it"
+                )
+
         def link_with(toolchain: Toolchain) -> bytes:
             return workers.run_answering(self._answer, _link, job._replace(toolchain=toolchain))
 
@@ -110,9 +116,9 @@ class Callbacks:
             return job.toolchain.attempt(link_with)
         except LLVMError as error:
             names = [given.name for given in job.inputs]
-            if str(error).startswith(tuple(names)):
-                raise
-            raise LLVMError(f"{', '.join(names)}: {error}") from None
+            if not str(error).startswith(tuple(names)):  # A crash says nothing of the inputs.
+                error.args = (f"{', '.join(names)}: {error}",)
+            raise
 
     def _answer(self, kind: str, *arguments: Any) -> object:
         if kind == "extension":

@@ -6,7 +6,7 @@ from devlibs.errors import LinkError, TargetError, about
 from devlibs.link.job import Job
 from devlibs.link.kernels import Kernel
 from devlibs.llvm import pipeline
-from devlibs.llvm.engine import Machine
+from devlibs.llvm.engine import Machine, refuse_unknown_processor
 from devlibs.llvm.ir import guards, questions, targeting
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.stack import with_private_allocas
@@ -14,7 +14,7 @@ from devlibs.llvm.ir.targeting import Claim
 from devlibs.store.catalogue import Catalogue
 from devlibs.targets import PROCESSORS, Variant, triple_of
 from devlibs.targets.controls import contradiction, fixed_controls
-from devlibs.targets.features import MODES, first_unmet, parse_features
+from devlibs.targets.features import first_unmet, parse_features
 from devlibs.targets.processors import processor_in_triple
 
 
@@ -23,17 +23,22 @@ def _claims(kernels: Sequence[Kernel]) -> list[Claim]:
     return list(dict.fromkeys(claims))
 
 
+def requested(job: Job, catalogue: Catalogue, cpu: str | None = None) -> Variant | None:
+    cpu = job.mcpu or cpu
+    return catalogue.request(cpu, job.wave, job.mattr, job.toolchain) if cpu else None
+
+
 def settle(job: Job, kernels: Sequence[Kernel], catalogue: Catalogue) -> Variant:
     """What the request leaves out comes from the kernels, else from the processor's default."""
     claims = _claims(kernels)
     cpus = [claim.cpu for claim in claims if claim.cpu]
     cpus.sort(key=lambda cpu: cpu in PROCESSORS and PROCESSORS[cpu].is_family)
-    if not job.mcpu and not cpus:
+    if not (asked := requested(job, catalogue, cpus[0] if cpus else None)):
         raise TargetError(
             f"{job.inputs[0].name} names no processor, and there is no GPU code without one; "
             "give one, as in --mcpu gfx1100"
         )
-    asked = catalogue.request(job.mcpu or cpus[0], job.wave, job.mattr)
+    refuse_unknown_processor(asked.processor, job.toolchain.major)
     wave, pins = asked.wave, dict(asked.pins)
     # A claim for another processor is refused for that, later, which says more.
     claims = [c for c in claims if not c.cpu or asked.processor.runs_code_for(c.cpu)]
@@ -43,22 +48,6 @@ def settle(job: Job, kernels: Sequence[Kernel], catalogue: Catalogue) -> Variant
         pins = dict(claim.pins) | pins
     with about(job.inputs[0].name):
         return Variant(asked.processor, wave, tuple(sorted(pins.items()))).checked()
-
-
-def machine(job: Job, kernels: Sequence[Kernel], variant: Variant) -> Machine:
-    """Every function gets these features, so that all of it inlines."""
-    claims = _claims(kernels)
-    claimed = [feature for claim in claims for feature in claim.features]
-    asked = parse_features(job.mattr or "").others
-    for feature in asked:
-        if ("-" if feature[0] == "+" else "+") + feature[1:] in claimed and feature[1:] in MODES:
-            raise LinkError(f"{feature} contradicts the features of {job.inputs[0].name}")
-    modes = [f for f in claimed if f[1:] in MODES and all(f in claim.features for claim in claims)]
-    features = dict.fromkeys([*variant.features, *modes, *asked])
-    versions = [feature for feature in (*features, *claimed) if feature.startswith("+ptx")]
-    newest = sorted(versions, key=lambda feature: (len(feature), feature))[-1:]
-    others = [feature for feature in features if feature not in versions]
-    return Machine(variant.triple, variant.cpu, ",".join(others + newest))
 
 
 def fitted(kernel: Kernel, variant: Variant) -> Kernel:
@@ -85,14 +74,24 @@ def _refuse_other_triples_and_controls(kernel: Kernel, variant: Variant) -> None
             raise LinkError(f"{name} {reason}")
 
 
+def _repaired(module: Module) -> bool:
+    """Undo what a front end leaves that would stop a link for no reason. Return whether it had."""
+    # The host's wchar_t is 2 bytes on Windows, and no library's interface has one.
+    is_narrow = module.flag("wchar_size") not in (None, "i32 4")
+    if is_narrow:
+        module.set_flag("wchar_size", None)
+    # Printing gives these lists the one type that LLVM's linker can join.
+    return is_narrow or bool(module.used)
+
+
 def _answered(kernel: Kernel, variant: Variant) -> Kernel:
     name, code, module = kernel
     answers, header = fixed_controls(variant), (variant.triple, code.data_layout(variant.triple))
     asks = any(question in module.symbols for question in (*answers, *questions.QUERIES))
     # An unused declaration would load a member.
-    used = {used for symbol in module.definitions() for used in symbol.uses}
+    used = {used for symbol in module.definitions() for used in symbol.uses} | module.kept()
     has_unused = any(not s.is_defined and s.name not in used for s in module.symbols.values())
-    was_edited = guards.remove(module) | module.drop_mangling_escapes()
+    was_edited = guards.remove(module) | module.drop_mangling_escapes() | _repaired(module)
     is_ready = (module.triple, module.data_layout) == header and not was_edited
     if is_ready and not asks and not has_unused:
         return kernel

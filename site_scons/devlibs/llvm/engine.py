@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from devlibs.targets import Variant
+from devlibs.errors import TargetError
+from devlibs.targets import PROCESSORS, Processor, Variant
+from devlibs.targets.processors import known_to
 
 ATOMIC_STRATEGIES = {"dpp": "DPP", "iterative": "Iterative", "none": "None"}
 
@@ -19,6 +21,15 @@ class Machine(NamedTuple):
     @classmethod
     def of(cls, variant: Variant) -> "Machine":
         return cls(variant.triple, variant.cpu, ",".join(variant.features))
+
+
+def refuse_unknown_processor(processor: Processor, llvm_major: int) -> None:
+    """LLVM would only warn, and generate code for no processor at all."""
+    if processor.name in PROCESSORS and processor.name not in known_to(llvm_major):
+        raise TargetError(
+            f"LLVM {llvm_major} does not know {processor.name}; pass --llvm with the prefix of "
+            f"LLVM {processor.first_llvm}"
+        )
 
 
 class Tuning(NamedTuple):

@@ -1,6 +1,7 @@
 """The engine that runs LLVM inside the worker process."""
 
 import re
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
@@ -85,9 +86,13 @@ class LlvmliteEngine:
     def _parse(self, data: bytes | str) -> Any:
         with _errors():
             if isinstance(data, str):
-                return llvm.parse_assembly(data, self._context)
-            with about("damaged bitcode"), _errors():
-                return llvm.parse_bitcode(data, self._context)
+                module = llvm.parse_assembly(data, self._context)
+            else:
+                with about("damaged bitcode"), _errors():
+                    module = llvm.parse_bitcode(data, self._context)
+        # Otherwise the cycle collector may free the context first, and the module with it.
+        weakref.finalize(module, id, self._context)
+        return module
 
     def text(self) -> str:
         return str(self._module)

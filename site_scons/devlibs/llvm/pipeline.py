@@ -49,6 +49,7 @@ class Pipeline:
         machine: Machine,
         allocates: bool,
         observe: Observer = lambda stage, code: None,
+        after_default: Callable[[], None] = lambda: None,
     ) -> None:
         """Optimise and verify the module. `allocates` says that it may call an allocator."""
 
@@ -65,6 +66,7 @@ class Pipeline:
         if self.tuning:
             code.optimise(self.tuning, machine)
             observe(f"default<O{self.tuning.opt}>", code)
+        after_default()
         extend("optimizer-last")
         code.verify()
 

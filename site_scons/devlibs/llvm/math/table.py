@@ -140,6 +140,8 @@ C_FUNCTIONS = {
     for function in SHAPES
     for suffix, kind in _C_SUFFIXES.items()
 }
+# Calls that compilers emit for themselves. They are linked by name, like any other.
+HELPERS = frozenset(f"__{name}{kind}c3" for name in ("div", "mul") for kind in "hsd")
 
 
 @cache

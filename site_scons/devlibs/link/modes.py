@@ -1,0 +1,131 @@
+"""The modes that a kernel runs in, which every function that it calls must be compiled for."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from devlibs.errors import LinkError
+from devlibs.link.job import Job
+from devlibs.link.kernels import Kernel, entry_points
+from devlibs.llvm.engine import Machine
+from devlibs.llvm.ir import denormals, targeting
+from devlibs.llvm.ir.module import Module
+from devlibs.llvm.ir.syntax import Attributes
+from devlibs.targets import Variant
+from devlibs.targets.features import MODES, features_of, parse_features
+from devlibs.targets.llvm_versions import llvm_version
+
+_TG_SPLIT = "amdgpu-tg-split"
+# The hardware takes these from the kernel, and LLVM will not inline across a difference.
+_MODE_ATTRIBUTES = ("amdgpu-ieee", "amdgpu-dx10-clamp")
+_DENORMAL_ATTRIBUTES = ("denormal-fp-math", "denormal_fpenv(")
+
+
+class Modes(NamedTuple):
+    machine: Machine
+    attributes: Attributes  # For every function.
+    denormals: Attributes  # For every function but the entry points.
+    flush: bool | None
+    entry_points: frozenset[str]
+    llvm_major: int
+
+    def apply(self, module: Module) -> None:
+        def retarget(attributes: Attributes) -> None:
+            # Each would have its own say over the machine's, or is unknown to this LLVM.
+            targeting.set_features(attributes, targeting.own_features(attributes, dropped))
+            targeting.stamp(attributes, self.machine.cpu, features)
+            attributes |= self.attributes
+            # As clang assumes. The optimiser takes it off whatever has no cross-lane operation.
+            attributes["convergent"] = None
+
+        def as_entry_point(attributes: Attributes) -> None:
+            retarget(attributes)
+            if self.flush is not None:
+                denormals.settle(attributes, self.flush, self.llvm_major)
+
+        def as_callee(attributes: Attributes) -> None:
+            retarget(attributes)
+            for key in _denormal_mode(attributes):
+                del attributes[key]
+            attributes |= self.denormals
+
+        features = self.machine.features.split(",")
+        dropped = (
+            ["+tgsplit", "-tgsplit"] if llvm_version(self.llvm_major).tg_split_is_attribute else []
+        )
+        functions = module.functions()
+        leads = {f.name for f in functions if f.is_kernel or f.name in self.entry_points}
+        module.edit_attributes(as_entry_point, [f for f in functions if f.name in leads])
+        module.edit_attributes(as_callee, [f for f in functions if f.name not in leads])
+
+
+def settle(job: Job, inputs: Sequence[Kernel], variant: Variant, flush: bool | None) -> Modes:
+    major = job.toolchain.major
+    leads = entry_points(inputs)
+    own = [kernel.module.attributes(function) for kernel, function in leads]
+    features = _features(job, inputs, variant)
+    attributes = {
+        key: own[0][key]
+        for key in _MODE_ATTRIBUTES
+        if own and all(key in each and each[key] == own[0][key] for each in own)
+    }
+    if llvm_version(major).tg_split_is_attribute:
+        attributes |= {_TG_SPLIT: ""} if "+tgsplit" in features else {}
+        features = [feature for feature in features if feature[1:] != "tgsplit"]
+    for each in own if flush is not None else ():
+        denormals.settle(each, bool(flush), major)
+    modes = list(map(_denormal_mode, own)) or [{}]
+    if any(mode != modes[0] for mode in modes):  # Such code inlines into any kernel.
+        has_fpenv = llvm_version(major).has_denormal_fpenv
+        modes = [
+            {"denormal_fpenv(dynamic)": None}
+            if has_fpenv
+            else {"denormal-fp-math": "dynamic,dynamic"}
+        ]
+    machine = Machine(variant.triple, variant.cpu, ",".join(features))
+    names = frozenset(function.name for _, function in leads)
+    return Modes(machine, attributes, modes[0], flush, names, major)
+
+
+def _denormal_mode(attributes: Attributes) -> Attributes:
+    return {key: value for key, value in attributes.items() if key.startswith(_DENORMAL_ATTRIBUTES)}
+
+
+def _features(job: Job, inputs: Sequence[Kernel], variant: Variant) -> list[str]:
+    """Every function gets these, so that all of it inlines."""
+    leads = {(id(kernel), function.name) for kernel, function in entry_points(inputs)}
+    # What each function that speaks for its input claims, by its name in messages.
+    claimed: dict[str, set[str]] = {}
+    of_leads: dict[str, set[str]] = {}
+    for kernel in inputs:
+        for function in kernel.entry_points:
+            features = set(targeting.claim(kernel.module, function).features)
+            features |= {"+tgsplit"} if _TG_SPLIT in kernel.module.attributes(function) else set()
+            claimed[who := f"{function.name} in {kernel.name}"] = features
+            if (id(kernel), function.name) in leads:
+                of_leads[who] = features
+    asked = parse_features(job.mattr or "").others
+    modes = []
+    for mode in MODES:
+        on, off = f"+{mode}", f"-{mode}"
+        for feature, opposite in ((on, off), (off, on)):
+            for who in (who for who in claimed if feature in asked and opposite in claimed[who]):
+                raise LinkError(f"{feature} contradicts the features of {who}")
+        having = [who for who in claimed if on in claimed[who]]
+        lacking = [who for who in of_leads if on not in of_leads[who] and on not in asked]
+        if having and (not lacking or mode == "precise-memory"):  # That one only adds waits.
+            modes.append(on)
+        elif having and (mode == "tgsplit" or (mode == "cumode" and having[-1] not in of_leads)):
+            raise LinkError(
+                f"{having[-1]} is built with {on}, and {lacking[0]} is not, so the barriers in "
+                "the code that they share would be wrong for one; compile both alike"
+            )
+        elif of_leads and all(off in features for features in of_leads.values()):
+            modes.append(off)
+    if "+tgsplit" in (*modes, *asked) and "gfx90a-insts" not in features_of(variant.processor):
+        raise LinkError(f"{variant.cpu} has no tgsplit mode")
+    chosen = list(dict.fromkeys([*variant.features, *modes, *asked]))
+    if not (isa := variant.architecture.isa_feature):
+        return chosen
+    versions = {f for f in set(chosen).union(*claimed.values()) if f.startswith(f"+{isa}")}
+    newest = max(versions, key=lambda feature: (len(feature), feature))
+    return [*(feature for feature in chosen if feature not in versions), newest]
