@@ -21,7 +21,7 @@ def borrowed(plan: Plan, library: Library, variant: Variant) -> dict[str, Select
     for need, place in library.borrowed.items():
         owner, _, name = need.partition("/")
         with about(f"{place}: cannot use {need}"):
-            catalogue = _catalogue(tuple(getattr(plan, "dist", ())))
+            catalogue = _catalogue(plan.dist)
             found[need] = catalogue.select(variant, plan.toolchain.major, [owner], [name])
     return found
 

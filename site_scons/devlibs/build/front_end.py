@@ -58,6 +58,7 @@ class _Way(NamedTuple):
     variants: tuple[Variant, ...]
     defined: frozenset[str] | None  # the target's macros that they see; None names the processor
     hidden: Hidden
+    precompiles: bool
 
 
 class Translator:
@@ -89,7 +90,7 @@ class Translator:
         pending = [
             (way, source)
             for source in sources
-            for way in self._split(_Way(tuple(source.variants), defined, hidden))
+            for way in self._split(_Way(tuple(source.variants), defined, hidden, self._precompiles))
         ]
         while pending:
             batches: dict[_Way, list[Source]] = {}
@@ -105,7 +106,7 @@ class Translator:
             lines, is_exact = self._differences[str(variant)]
             defined = way.defined if is_exact or not way.defined else None
             key = variant if defined is None else tuple(map(lines.get, sorted(defined)))
-            group = groups.get(key, _Way((), defined, way.hidden))
+            group = groups.get(key, way._replace(variants=(), defined=defined))
             groups[key] = group._replace(variants=(*group.variants, variant))
         return list(groups.values())
 
@@ -122,7 +123,8 @@ class Translator:
                 results = [(c.bitcode, c) for c in workers.run(primed.front_end.compile, paths)]
             for source, (module, compiled) in zip(batch, results, strict=True):
                 read = [*self._read_by(primed.front_end, source, compiled), *primed.read]
-                if others := self._instead(way, source, compiled, read):
+                others = self._instead(way, source, compiled, read, bool(primed.since))
+                if others:
                     again += [(other, source) for other in others]
                     continue
                 served = source._replace(variants=list(way.variants))
@@ -136,15 +138,17 @@ class Translator:
         return again
 
     def _instead(
-        self, way: _Way, source: Source, compiled: Compiled, read: list[str]
+        self, way: _Way, source: Source, compiled: Compiled, read: list[str], is_primed: bool
     ) -> list[_Way]:
         absolute = [os.path.normpath(self._folder / path) for path in read]
         beside = virtual_files.hidden_among(absolute, self._overrides, self._text)
         if more := {pair for pair in beside if pair[0] not in dict(way.hidden)}:
             return [way._replace(hidden=way.hidden | more)]
+        said = compiled.diagnostics
+        if is_primed and not compiled.bitcode and _POISONED not in said:
+            return [way._replace(precompiles=False)]  # Only the plain compile may refuse a source.
         if compiled.bitcode or way.defined is None:
             return []
-        said = compiled.diagnostics
         if _POISONED in said and not any(question in said for question in _QUESTIONS):
             # A name that is in no file was formed by token pasting.
             mentioned = self._macros & _identifiers(map(self._text, read))
@@ -170,7 +174,7 @@ class Translator:
             prelude = target_macros.prelude(defined, {*self._macros - way.defined, *_QUESTIONS})
             primed = Primed(self._compilers.after(self._showing(way), prelude))
         generic = self._generic
-        if not self._precompiles or len(sources) < WORTH_PRECOMPILING:
+        if not way.precompiles or len(sources) < WORTH_PRECOMPILING:
             return {primed: sources}
         if generic.language == "cl" and not generic.values_of("-imacros"):
             primed = self._compilers.with_default_header(primed)
@@ -186,13 +190,7 @@ class Translator:
 
     def _opening(self, source: Source) -> tuple[str, str] | None:
         include = precompiled.opening_include(self._text(source.path))
-        folder = os.path.dirname(source.path)
-        if include and include[0] == "<":
-            # clang looks for the header that it skips to as if the name were in quotes.
-            others = (folder, *self._generic.values_of("-iquote"))
-            paths = (str(self._folder / other / include[1:-1]) for other in others)
-            include = None if any(map(self._plan.overlay.is_file, paths)) else include
-        return (folder, include) if include else None
+        return (os.path.dirname(source.path), include) if include else None
 
     def _read_by(self, front_end: FrontEnd, source: Source, compiled: Compiled) -> list[str]:
         read = compiled.read

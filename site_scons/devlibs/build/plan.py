@@ -42,6 +42,7 @@ class Request:
     toolchain: Toolchain = field(default_factory=Toolchain)
     build_dir: Path | None = None
     cache: Cache | None = None
+    dist: tuple[Path, ...] = ()  # where other sets are; if empty, they are searched for
     # What an SConscript adds: keys in place of the config file's, libraries, and generated files.
     keys: Value | None = None
     declared: Sequence[Declaration] = ()
@@ -58,6 +59,7 @@ class Plan:
     build_dir: Path
     progress: Progress
     cache: Cache | None = None
+    dist: tuple[Path, ...] = ()
     declared_inputs: str = ""  # a digest of whatever else the user says that the code depends on
     # Told of each stage that has work to do, and whether a cache had its result.
     announce: Callable[[Any, bool], None] = lambda stage, is_retrieved: None
@@ -138,7 +140,17 @@ def plan(request: Request, progress: Progress) -> Plan:
         if folder.exists() and not folder.is_dir():
             raise ConfigError(f"{folder} is a file, where the build needs a folder")
     is_subset = bool(request.targets)
-    return Plan(project, variants, is_subset, toolchain, out, build_dir, progress, request.cache)
+    return Plan(
+        project,
+        variants,
+        is_subset,
+        toolchain,
+        out,
+        build_dir,
+        progress,
+        request.cache,
+        request.dist,
+    )
 
 
 def _named(text: str, project: Project, matrix: list[Variant], is_default: bool) -> list[Variant]:

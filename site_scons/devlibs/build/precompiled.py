@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from devlibs.build import virtual_files
+from devlibs.config.overlay import Overlay
 from devlibs.llvm import clang, compile_report
 from devlibs.llvm.clang import FrontEnd
 
@@ -50,7 +52,7 @@ def default_header(front_end: FrontEnd, output: Path) -> tuple[FrontEnd, list[st
     """Parse OpenCL's default header and the command's prelude. Runs in a worker."""
     (empty := output.with_suffix(".h")).touch()
     forced = [word for name in front_end.values_of("-include") for word in ("-include", name)]
-    made = _precompiled(front_end.without("-include"), output, [str(empty)])
+    made = _precompiled(front_end.without("-include"), output, str(empty))
     return made and (made[0].without(clang.DEFAULT_HEADER, "-imacros").adding(*forced), made[1])
 
 
@@ -61,18 +63,23 @@ def opening_header(
     (stub := output.with_suffix(".h")).write_bytes(os.fsencode(f"#include {include}\n"))
     # It stands among the sources, so that the header is found and spelled as it is for them.
     name = clang.as_argument(os.path.join(folder, f".{stub.name}"))
-    through = front_end.adding(f"-pch-through-header={include[1:-1]}")
-    made = _precompiled(through, output, ["-remap-file", f"{name};{stub}", name])
-    return made and (made[0].without(clang.DEFAULT_HEADER, "-imacros"), made[1])
+    shown = Overlay({os.path.normpath(front_end.folder / name): str(stub)})
+    front_end = front_end.adding(*virtual_files.arguments(shown, frozenset(), output.parent))
+    if not (made := _precompiled(front_end, output, name)):
+        return None
+    using, read = made
+    header = next(path for path in read if path.endswith(os.path.basename(include[1:-1])))
+    through = f"-pch-through-header={front_end.folder / header}"
+    return using.without(clang.DEFAULT_HEADER, "-imacros").adding(through), read
 
 
 def _precompiled(
-    front_end: FrontEnd, output: Path, arguments: list[str]
+    front_end: FrontEnd, output: Path, source: str
 ) -> tuple[FrontEnd, list[str]] | None:
     """None if it fails or warns. Each source then says so for itself."""
-    _, (report, *_) = front_end.run(["-emit-pch", "-o", str(output), *arguments])
+    _, (report, *_) = front_end.run(["-emit-pch", "-o", str(output), source])
     if compile_report.has_errors(report.diagnostics) or "warning: " in report.diagnostics:
         return None
     # The last -include-pch counts, and it refers to any that it was made with.
     using = front_end.adding("-include-pch", str(output), "-fno-validate-pch")
-    return using, [path for path in report.read if path != arguments[-1].removeprefix("./")]
+    return using, report.since(source)[1:]

@@ -13,7 +13,7 @@ from devlibs.build.output import Output
 from devlibs.build.plan import Plan
 from devlibs.build.shard import Shard, shards_of
 from devlibs.build.sources import needed_by, sources_of
-from devlibs.build.stage import Evidence, Stage
+from devlibs.build.stage import Evidence, Stage, fingerprint
 from devlibs.build.workfile import WorkFile
 from devlibs.llvm import workers
 
@@ -59,7 +59,16 @@ class Build(Stage[list[Dependencies]]):
 
     def _holding(self, file: WorkFile, key: str) -> Evidence | None:
         found = super()._holding(file, key)
-        return found if found and self.output.is_intact() else None
+        if not found or found.fingerprint != fingerprint(self._index()):
+            return None
+        return found if self.output.is_intact() else None
+
+    def _index(self) -> bytes:
+        """It changes with any file of the output, also where another build folder wrote that."""
+        return self.output.path.read_bytes() if self.output.path.is_file() else b""
+
+    def _essence(self, result: list[Dependencies]) -> object:
+        return self._index()
 
     def _dependencies(self, result: list[Dependencies]) -> list[Dependencies]:
         return result

@@ -171,9 +171,11 @@ class Shard(Stage[ShardResult]):
         translated = workers.each(translate, batches.values())
         pending = _merged([each for translations, _ in translated for each in translations])
         self.plan.progress.expect(len(pending), f"compiling {self.library.name}")
-        outcomes = workers.each(self._specialise, pending)
-        for translation, outcome in zip(pending, outcomes, strict=True):
-            self._record(translation.source, outcome, result)
+        # The largest first, so that none finishes alone. The slices of a file keep their order.
+        order = sorted(range(len(pending)), key=lambda at: -len(pending[at].module or ""))
+        outcomes = workers.each(lambda at: self._specialise(pending[at]), order)
+        for at, outcome in sorted(zip(order, outcomes, strict=True), key=lambda pair: pair[0]):
+            self._record(pending[at].source, outcome, result)
         for built in result.sources.values():
             for name in built.errors:  # Of a prebuilt file, only some slices may have failed.
                 built.units.pop(name, None)
@@ -191,9 +193,9 @@ class Shard(Stage[ShardResult]):
         if read.states:
             built.dependencies.append(of_hooks(read, self.plan.project.folder, self.folder))
         for unit, variants in units:
-            result.units[key := digest(unit.packed.whole + repr(unit[:4]).encode())[:24]] = unit
+            result.units[unit.key] = unit
             for variant in variants:
-                built.units.setdefault(variant, []).append(key)
+                built.units.setdefault(variant, []).append(unit.key)
 
     def _note(self, source: Source, inputs: Inputs, result: ShardResult) -> Changed | None:
         built = result.sources[source.label]
@@ -247,14 +249,14 @@ class Shard(Stage[ShardResult]):
 
 
 def _merged(translations: list[Translation]) -> list[Translation]:
-    """One for each distinct result of a source, the largest first, so that none finishes alone."""
+    """One for each distinct result of a source."""
     merged: dict[object, Translation] = {}
     for each in translations:
         source, *outcome = each
         if (first := merged.setdefault((source.label, *outcome), each)) is not each:
             both = source._replace(variants=first.source.variants + source.variants)
             merged[source.label, *outcome] = first._replace(source=both)
-    return sorted(merged.values(), key=lambda translation: -len(translation.module or ""))
+    return list(merged.values())
 
 
 def _naming_the_variant(job: Job, module: bytes | str) -> tuple[Specialised, hooks.Reads]:
@@ -275,7 +277,7 @@ def _tidied(result: ShardResult) -> ShardResult:
     """Drop unused units, and sort what threads found, so that equal results are equal files."""
     sources = {}
     for label, (key, dependencies, units, errors) in result.sources.items():
-        ordered = {variant: sorted(keys) for variant, keys in sorted(units.items())}
+        ordered = dict(sorted(units.items()))
         sources[label] = Built(
             key, sorted(set(dependencies), key=repr), ordered, dict(sorted(errors.items()))
         )

@@ -1,16 +1,18 @@
 """Which sources a library has in each variant, with which flags and which answers."""
 
+import contextlib
 import os
 from collections.abc import Iterator
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from devlibs.build.borrowed import borrowed
 from devlibs.build.plan import Plan
 from devlibs.build.virtual_files import OverrideHeader
 from devlibs.config.library import Library, Override
 from devlibs.config.project import Project
 from devlibs.config.selectors import Control, matching
-from devlibs.errors import ConfigError
+from devlibs.errors import ConfigError, SelectionError
 from devlibs.llvm import clang
 from devlibs.targets import Variant
 from devlibs.targets.controls import fixed_controls
@@ -82,7 +84,8 @@ def sources_of(library: Library, plan: Plan) -> list[Source]:
     owners = [library, *needed_by(library, plan.project)]
     views: dict[tuple[str, tuple[str, ...], tuple[_Overrides, ...]], list[Variant]] = {}
     for variant in plan.variants:
-        own = tuple(next(iter(matching(library.flags, variant)), ()))
+        lent = (f"-I{folder}" for folder in _borrowed_headers(owners, variant, plan))
+        own = (*lent, *next(iter(matching(library.flags, variant)), ()))
         applying = (tuple(dict.fromkeys(matching(each.overrides, variant))) for each in owners)
         views.setdefault((variant.triple, own, tuple(applying)), []).append(variant)
     sources: dict[str, Source] = {}
@@ -132,6 +135,16 @@ def _include_path(by_owner: list[tuple[Library, _Overrides]]) -> Iterator[str]:
         else:
             paths = (owner.folder / folder for folder in (*folders, *owner.headers, *owner.include))
             yield from (os.path.relpath(path, library.folder) for path in paths)
+
+
+def _borrowed_headers(owners: list[Library], variant: Variant, plan: Plan) -> list[Path]:
+    """The public headers of the other sets that these libraries need."""
+    folders = []
+    for owner in (each for each in owners if each.borrowed):
+        with contextlib.suppress(SelectionError):  # The library stage says so, for this variant.
+            chosen = borrowed(plan, owner, variant).values()
+            folders += [folder for selection in chosen for folder in selection.include_folders]
+    return list(dict.fromkeys(folders))
 
 
 def _override_headers(by_owner: list[tuple[Library, _Overrides]]) -> tuple[OverrideHeader, ...]:

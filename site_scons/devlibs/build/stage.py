@@ -26,6 +26,10 @@ class Evidence(NamedTuple):
     dependencies: list[Dependencies]
 
 
+def fingerprint(essence: object) -> str:
+    return digest(msgspec.msgpack.encode(essence))
+
+
 class Stage(ABC, Generic[_T]):
     """`folder` is where its tools run, and `inputs` are the stages whose results it reads.
 
@@ -141,7 +145,7 @@ class Stage(ABC, Generic[_T]):
         evidence = Evidence(
             self.plan.identity,
             "" if self._failed(result) else key,
-            digest(body if essence is None else msgspec.msgpack.encode(essence)),
+            digest(body) if essence is None else fingerprint(essence),
             self._dependencies(result),
         )
         header = msgspec.msgpack.encode(evidence)

@@ -33,6 +33,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=options.absolute,
         help="specialise an installed ROCm's bitcode",
     )
+    add(
+        "--dist",
+        metavar="DIR",
+        type=options.absolute,
+        action="append",
+        default=[],
+        help="a build or prefix with sets that the project needs; may be repeated",
+    )
     options.add_llvm(parser)
     options.add_clang(parser)
     options.add_jobs(parser)
@@ -73,6 +81,7 @@ def run(arguments: argparse.Namespace) -> None:
         Toolchain(arguments.llvm, arguments.clang),
         arguments.build_dir,
         Cache(arguments.cache) if arguments.cache else None,
+        tuple(arguments.dist),
     )
     planned = plan(request, progress := Progress())
     workers.configure(arguments.jobs or workers.all_cores(), planned.scratch, may_fork=True)

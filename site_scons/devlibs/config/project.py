@@ -17,9 +17,9 @@ from devlibs.config.library import Declaration, Library
 from devlibs.config.overlay import Overlay
 from devlibs.config.selectors import Control, controls_field
 from devlibs.errors import ConfigError, suggestion
-from devlibs.files import digest
 from devlibs.llvm.engine import Tuning
 from devlibs.llvm.pipeline import POINTS, FileFunction, Pipeline, parse_extension
+from devlibs.store.manifest import MAX_SET_NAME_LENGTH, default_set_name
 from devlibs.targets import PROCESSORS, Processor, Variant, parse_target_id, parse_wave
 from devlibs.targets.controls import Options
 from devlibs.targets.features import PINS
@@ -28,7 +28,6 @@ from devlibs.targets.processors import isa_version_of
 NAME = "variants.yaml"
 MAX_VARIANTS = 1024
 _MAX_CPU_LENGTH = 24
-_MAX_NAME_LENGTH = 48
 
 
 @dataclass(frozen=True)
@@ -77,8 +76,8 @@ def _matching(pattern: str, wording: str, **schema: Any) -> Field[str]:
 
 # Both go into the names of folders and packages.
 _SET_NAME = _matching(
-    rf"(?=.{{1,{_MAX_NAME_LENGTH}}}$)[a-z0-9]+([-_][a-z0-9]+)*",
-    f"up to {_MAX_NAME_LENGTH} lower-case letters and digits, joined by - or _",
+    rf"(?=.{{1,{MAX_SET_NAME_LENGTH}}}$)(?!llvm-\d+$)[a-z0-9]+([-_][a-z0-9]+)*",
+    f"up to {MAX_SET_NAME_LENGTH} lower-case letters and digits, joined by - or _, but not llvm-N",
 )
 _VERSION = _matching(
     r"[0-9]([A-Za-z0-9.+~-]{0,62}[A-Za-z0-9])?",
@@ -172,7 +171,7 @@ def of(
         else each
         for each in declared
     ]
-    name = given.get("name") or default_name or _name_from(libraries)
+    name = given.get("name") or default_name or default_set_name(each.name for each in libraries)
     return Project(
         name,
         given.get("version"),
@@ -185,14 +184,6 @@ def of(
         _pipeline(given.get("pipeline", {}), folder, overlay),
         overlay,
     )
-
-
-def _name_from(libraries: Collection[Library]) -> str:
-    names = " ".join(sorted(each.name for each in libraries))
-    name = "-".join(re.findall(r"[a-z0-9]+", names.lower()))
-    if 0 < len(name) <= _MAX_NAME_LENGTH:
-        return name
-    return f"{name[: _MAX_NAME_LENGTH - 9].rstrip('-') or 'set'}-{digest(names)[:8]}"
 
 
 def _licensed(own: Library, project: Path, overlay: Overlay) -> Library:

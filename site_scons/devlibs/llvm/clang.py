@@ -209,9 +209,12 @@ class FrontEnd(NamedTuple):
             raise BuildError("the flags make clang write something other than one module a file")
         results = {}
         for at, (path, report) in enumerate(zip(batch, found, strict=False)):
-            is_sound = report.is_as_alone and report.read[:1] == [path.removeprefix("./")]
+            is_sound = report.is_as_alone and path.removeprefix("./") in report.read
             if at == 0 or (is_sound and (at < count or failed[at])):
-                results[path] = Compiled(modules[at] if at < count else None, *report[:3])
+                module = modules[at] if at < count else None
+                results[path] = Compiled(
+                    module, report.diagnostics, report.since(path), report.searched
+                )
         return results
 
 

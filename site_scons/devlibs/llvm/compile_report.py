@@ -34,6 +34,11 @@ class Report(NamedTuple):
     searched: list[str]
     is_as_alone: bool  # False where it took a file under the name that an earlier input gave it
 
+    def since(self, source: str) -> list[str]:
+        """What it read from the source on. A precompiled header's own inputs stand before that."""
+        spelled = source.removeprefix("./")
+        return self.read[self.read.index(spelled) :] if spelled in self.read else self.read
+
 
 def reports(stderr: bytes) -> Iterator[Report]:
     """One for each file that clang started on."""
@@ -41,8 +46,8 @@ def reports(stderr: bytes) -> Iterator[Report]:
     lists = list(_SEARCH_LIST.finditer(said))
     for found, following in zip(lists, [*lists[1:], None], strict=False):
         text = said[found.end() : following.start() if following else None]
-        # Each file of a batch repeats the rules of those before it, and its own comes last.
-        rule = "".join(_READ.findall(text)[-1:])
+        # Each file of a batch repeats the rules of those before it after its own.
+        rule = "".join(_READ.findall(text)[:1])
         folders = [ignored or listed for ignored, listed in _FOLDER.findall(found[0])]
         read, graph = _prerequisites(rule), "".join(_GRAPH.findall(text))
         asked = {re.sub(r"\\(.)", r"\1", label) for label in _LABEL.findall(graph)}

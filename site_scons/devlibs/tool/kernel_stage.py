@@ -6,12 +6,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import msgspec.msgpack
-
 from devlibs.build import virtual_files
 from devlibs.build.dependencies import Dependencies, of_hooks, until_steady
 from devlibs.build.plan import Plan
-from devlibs.build.stage import Stage
+from devlibs.build.stage import Stage, fingerprint
 from devlibs.files import digest, write_atomically
 from devlibs.llvm import clang, commands, hooks, programs
 from devlibs.multilib import Multilib
@@ -67,7 +65,7 @@ class KernelStage(Stage[Linked]):
         return linker, compiler.identity, programs.identity(program), words
 
     def wrote(self, code: bytes) -> bool:
-        return self.evidence().fingerprint == digest(msgspec.msgpack.encode(code))
+        return self.evidence().fingerprint == fingerprint(code)
 
     def _essence(self, result: Linked) -> object:
         return result.code
@@ -91,7 +89,7 @@ class KernelStage(Stage[Linked]):
         # With the build's own LLVM, so that the signature covers what makes the result.
         toolchain = plan.toolchain
         multilib = Multilib(
-            self._builds[0], llvm=toolchain.prefix, clang=toolchain.clang, system_llvm=False
+            self._builds, llvm=toolchain.prefix, clang=toolchain.clang, system_llvm=False
         )
         code = multilib.link(
             [self._input(path) for path in self._paths],

@@ -67,7 +67,7 @@ def device_install(
 
         planned = built.plan
         targets = [variant.target_id for variant in planned.variants if planned.is_subset]
-        print(uninstall(place(), planned.toolchain.major, targets))
+        print(uninstall(place(), planned.toolchain.major, targets, [planned.project.name]))
 
     _target(env, "uninstall", [], uninstall)
     return _target(env, "install", libraries, install)
