@@ -5,7 +5,7 @@ import os
 import re
 import stat
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -39,6 +39,15 @@ class Dependencies(NamedTuple):
     names: tuple[str, ...]
     found: str  # a digest of which of those exist
     states: tuple[tuple[str, str | None], ...] = ()  # of all that a Python hook looked at
+
+
+class Inputs(NamedTuple):
+    """What one run of a tool used."""
+
+    read: Sequence[str]  # a compiler's source first
+    searched: Sequence[str] | None  # a compiler's include path
+    since: int  # when it started
+    definitions: Sequence[str] = ()  # a compiler's -D flags
 
 
 class Changed(DevlibsError):
@@ -89,20 +98,24 @@ class Watcher:
             and all(self._state_of(_joined(folder, key)) == known for key, known in states)
         )
 
-    def record(
-        self,
-        folder: Path,
-        read: Collection[str],
-        searched: Iterable[str] | None,
-        since: int,
-        definitions: Iterable[str] = (),
-    ) -> Dependencies:
-        """Describe a tool's inputs as they were from the time `since` on, or raise Changed.
+    def record(self, folder: Path, runs: Sequence[Inputs]) -> list[Dependencies | Changed]:
+        """Describe what some tools used, as it was from the start of the first until now."""
+        since = min((run.since for run in runs), default=0)
+        steady = cache(lambda path: self._steady(folder, path, since))
 
-        `searched` is a compiler's include path, `definitions` are its -D flags, and the first
-        file that it read is its source.
-        """
-        readings = {path: self._steady(folder, path, since) for path in read}
+        def described(run: Inputs) -> Dependencies | Changed:
+            try:
+                return self._describe(folder, run, steady)
+            except Changed as change:
+                return change
+
+        return list(map(described, runs))
+
+    def _describe(
+        self, folder: Path, run: Inputs, steady: Callable[[str], _Reading]
+    ) -> Dependencies:
+        read, searched, _, definitions = run
+        readings = {path: steady(path) for path in read}
         files = tuple((path, reading.digest) for path, reading in readings.items())
         if searched is None:
             return Dependencies(files, (), (), _digest([]))
@@ -117,7 +130,7 @@ class Watcher:
         ordered = tuple(sorted(names))
         present = self._present(folder, folders, ordered)
         for path in present:  # One that appeared meanwhile might have been found first.
-            self._steady(folder, path, since)
+            steady(path)
         return Dependencies(files, folders, ordered, _NEVER if None in tests else _digest(present))
 
     def _find(self, folder: Path, folders: tuple[str, ...], names: tuple[str, ...]) -> list[str]:
@@ -152,6 +165,15 @@ class Watcher:
         if (_state(old.status), old.digest) != (_state(new.status), new.digest):
             self._readings[real] = new
         return self._readings[real]
+
+
+def all_steady(recorded: Iterable[Dependencies | Changed]) -> list[Dependencies]:
+    listed = []
+    for each in recorded:
+        if isinstance(each, Changed):
+            raise each
+        listed.append(each)
+    return listed
 
 
 def until_steady(attempt: Callable[[int], _T]) -> _T:

@@ -9,11 +9,13 @@ import os
 import re
 import time
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from devlibs.build import precompiled, target_macros, virtual_files
 from devlibs.build.compilers import Compilers
+from devlibs.build.dependencies import Inputs
 from devlibs.build.plan import Plan
 from devlibs.build.precompiled import WORTH_PRECOMPILING, Primed
 from devlibs.build.sources import Source
@@ -41,15 +43,6 @@ class Translation(NamedTuple):
     level: int | None  # None for code that is not to be optimised again
     module: bytes | str | None  # None where it failed
     diagnostics: str
-
-
-class Inputs(NamedTuple):
-    """What one compile used, as `Watcher.record` takes it."""
-
-    read: list[str]
-    searched: list[str] | None
-    since: int
-    definitions: Sequence[str] = ()
 
 
 class _Way(NamedTuple):
@@ -87,11 +80,9 @@ class Translator:
         defined = (
             None if is_openmp or flagged & {*_QUESTIONS} else frozenset(self._macros & flagged)
         )
-        pending = [
-            (way, source)
-            for source in sources
-            for way in self._split(_Way(tuple(source.variants), defined, hidden, self._precompiles))
-        ]
+        first = _Way((), defined, hidden, self._precompiles)
+        ways = cache(lambda variants: self._split(first._replace(variants=variants)))
+        pending = [(way, source) for source in sources for way in ways(tuple(source.variants))]
         while pending:
             batches: dict[_Way, list[Source]] = {}
             for way, source in pending:

@@ -7,7 +7,7 @@ from typing import Any
 
 from devlibs.build import public_files
 from devlibs.build.compilers import Compilers
-from devlibs.build.dependencies import Dependencies
+from devlibs.build.dependencies import Dependencies, Inputs, all_steady
 from devlibs.build.library import LibraryStage
 from devlibs.build.output import Output
 from devlibs.build.plan import Plan
@@ -79,4 +79,4 @@ class Build(Stage[list[Dependencies]]):
             self.plan.watcher.digest(Path("/"), path)
         since = time.time_ns()
         self.summary = self.output.make()
-        return [self.plan.watcher.record(Path("/"), self._copied, None, since)]
+        return all_steady(self.plan.watcher.record(Path("/"), [Inputs(self._copied, None, since)]))

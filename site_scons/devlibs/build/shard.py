@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from devlibs.build import prebuilt
 from devlibs.build.compilers import Compilers
-from devlibs.build.dependencies import Changed, Dependencies, of_hooks, until_steady
-from devlibs.build.front_end import Inputs, Translation, Translator
+from devlibs.build.dependencies import Changed, Dependencies, Inputs, of_hooks, until_steady
+from devlibs.build.front_end import Translation, Translator
 from devlibs.build.plan import Plan
 from devlibs.build.sources import Source, answers_for, controls_of
 from devlibs.build.specialise import Job, Specialised, specialise
@@ -179,8 +179,7 @@ class Shard(Stage[ShardResult]):
         for built in result.sources.values():
             for name in built.errors:  # Of a prebuilt file, only some slices may have failed.
                 built.units.pop(name, None)
-        inputs = (each for _, used in translated for each in used)
-        return [change for source, used in inputs if (change := self._note(source, used, result))]
+        return self._note([each for _, used in translated for each in used], result)
 
     def _record(
         self, source: Source, outcome: tuple[Specialised, hooks.Reads] | str, result: ShardResult
@@ -197,14 +196,15 @@ class Shard(Stage[ShardResult]):
             for variant in variants:
                 built.units.setdefault(variant, []).append(unit.key)
 
-    def _note(self, source: Source, inputs: Inputs, result: ShardResult) -> Changed | None:
-        built = result.sources[source.label]
-        try:
-            built.dependencies.append(self.plan.watcher.record(self.folder, *inputs))
-        except Changed as change:
-            result.sources[source.label] = built._replace(key="")
-            return change
-        return None
+    def _note(self, inputs: list[tuple[Source, Inputs]], result: ShardResult) -> list[Changed]:
+        recorded = self.plan.watcher.record(self.folder, [used for _, used in inputs])
+        for (source, _), found in zip(inputs, recorded, strict=True):
+            built = result.sources[source.label]
+            if isinstance(found, Changed):
+                result.sources[source.label] = built._replace(key="")
+            else:
+                built.dependencies.append(found)
+        return [found for found in recorded if isinstance(found, Changed)]
 
     def _read_prebuilt(
         self, source: Source, built: Built

@@ -14,12 +14,25 @@ from devlibs.packaging import DEFAULTS
 from devlibs.targets import architecture_of_processor
 
 _KEYWORDS = {
-    "build": ("targets", "preset", "llvm", "clang", "from_rocm", "cache", "compile_commands"),
+    "build": (
+        "targets",
+        "preset",
+        "llvm",
+        "clang",
+        "from_rocm",
+        "dist",
+        "cache",
+        "compile_commands",
+    ),
     "install": ("prefix", "libdir", "destdir", "clang_default", "wave"),
     "package": ("format", "split", *DEFAULTS),
 }
 _SWITCHES = ("compile_commands", "split")
-_PATHS = {"build": ("llvm", "from_rocm", "cache"), "install": ("prefix", "destdir"), "package": ()}
+_PATHS = {
+    "build": ("llvm", "from_rocm", "dist", "cache"),
+    "install": ("prefix", "destdir"),
+    "package": (),
+}
 # These may also be spelt as the `devlibs` command spells them.
 _OPTIONS = {
     "llvm": "Build with this LLVM installation.",

@@ -9,10 +9,11 @@ from typing import Any
 from devlibs.files import write_atomically
 from devlibs.link.request import output_for
 from devlibs.llvm.pipeline import FileFunction, parse_extension
+from devlibs.store import search
 from devlibs.tool import nodes
 from devlibs.tool.generated import Generated
 from devlibs.tool.kernel_stage import KernelStage
-from devlibs.tool.libraries import Libraries
+from devlibs.tool.libraries import Libraries, folder_of
 
 
 def device_kernel(
@@ -26,7 +27,9 @@ class _Kernel(nodes.Work):
     def __init__(
         self, env: Any, target: Any, source: Any, libraries: Sequence[Any], options: dict[str, Any]
     ) -> None:
-        self._sets = [Libraries.behind(env, each) for each in env.Flatten(libraries) or [None]]
+        listed = env.Flatten(libraries)
+        self._first_set = Libraries.behind(env, listed)
+        self._sets = [nodes.entry(env, each) for each in listed]
         self._inputs = [nodes.entry(env, each) for each in env.Flatten(source)]
         self._named = [env.Dir("."), *self._inputs]
         node = nodes.entry(env, env.Flatten(target)[0])
@@ -41,7 +44,9 @@ class _Kernel(nodes.Work):
         for name in ("mcpu", "wave", "mattr"):
             if isinstance(options.get(name), str):
                 self._options[name] = env.subst(options[name])
-        super().__init__(env, node, [*(each.node for each in self._sets), *self._inputs])
+        super().__init__(
+            env, node, [*(n for n in self._sets if n.has_explicit_builder()), *self._inputs]
+        )
 
     @staticmethod
     def _step(env: Any, step: Any) -> Any:
@@ -57,7 +62,7 @@ class _Kernel(nodes.Work):
 
     @cached_property
     def _stage(self) -> KernelStage:
-        first, env = self._sets[0], self.env
+        first, env = self._first_set, self.env
         planned = replace(
             first.plan,
             project=replace(first.plan.project, overlay=self._generated.overlay),
@@ -68,7 +73,9 @@ class _Kernel(nodes.Work):
         # SCons signs a function by its code, where repr would give its address.
         steps = env.Flatten(list(self._options["extensions"].values()))
         functions = [env.Action(step).get_contents([], [], env) for step in steps if callable(step)]
-        builds = [each.plan.out for each in self._sets]
+        builds = [*map(folder_of, self._sets), *first.plan.dist]
+        if not first.plan.dist and any(each.borrowed for each in first.plan.project.libraries):
+            builds += search.roots(None)  # Where the build found what it needs.
         return KernelStage(
             planned, self.node.path, self._top, self._paths, builds, self._options, functions
         )

@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from devlibs.build import virtual_files
-from devlibs.build.dependencies import Dependencies, of_hooks, until_steady
+from devlibs.build.dependencies import Dependencies, Inputs, all_steady, of_hooks, until_steady
 from devlibs.build.plan import Plan
 from devlibs.build.stage import Stage, fingerprint
 from devlibs.files import digest, write_atomically
 from devlibs.llvm import clang, commands, hooks, programs
 from devlibs.multilib import Multilib
+from devlibs.store import manifest, search
+from devlibs.store.catalogue import variant_folders
 
 
 class Linked(NamedTuple):
@@ -46,10 +48,11 @@ class KernelStage(Stage[Linked]):
             for point, added in self._options["extensions"].items()
         }
         options = {**self._options, "extensions": steps, "on_stage": None}
-        # An index holds the digests of its variants and of their headers.
-        indexes = [digest((build / "devlibs.json").read_bytes()) for build in self._builds]
+        # A manifest holds the digests of its variant, and the compiler reports the headers.
+        folders = (f for root in search.roots(self._builds) for f in variant_folders(root))
+        variants = [digest((folder / manifest.NAME).read_bytes()) for folder in folders]
         settings = self.plan.declared_inputs, commands.source_date_epoch(), self._functions
-        return self._paths, sorted(options.items()), indexes, settings, self._tools()
+        return self._paths, sorted(options.items()), variants, settings, self._tools()
 
     def _tools(self) -> object:
         toolchain = self.plan.toolchain
@@ -96,7 +99,9 @@ class KernelStage(Stage[Linked]):
             **{**self._options, "flags": [*flags, *clang.through_driver(shown)]},
             _on_read=lambda *report: reports.append(report),
         )
-        return Linked(code, [self._recorded(*report, since) for report in reports])
+        runs = [self._inputs(read, searched, since) for read, searched, _ in reports if read]
+        hooked = [of_hooks(looked, folder, folder) for *_, looked in reports if looked]
+        return Linked(code, [*all_steady(plan.watcher.record(folder, runs)), *hooked])
 
     def _input(self, path: str) -> Path:
         """A source that is generated, or in a repository, includes what stands beside its name."""
@@ -107,11 +112,7 @@ class KernelStage(Stage[Linked]):
         write_atomically(stub, os.fsencode(f'#include "{named}"\n'))
         return stub
 
-    def _recorded(
-        self, read: list[str], searched: list[str] | None, looked: hooks.Reads | None, since: int
-    ) -> Dependencies:
-        if looked:
-            return of_hooks(looked, self.folder, self.folder)
-        folders = None if searched is None else list(map(self._portable, searched))
+    def _inputs(self, read: list[str], searched: list[str] | None, since: int) -> Inputs:
         files = [self._portable(p) for p in read if not p.startswith(f"{self.plan.scratch}/")]
-        return self.plan.watcher.record(self.folder, files, folders, since, self._options["flags"])
+        folders = None if searched is None else list(map(self._portable, searched))
+        return Inputs(files, folders, since, self._options["flags"])

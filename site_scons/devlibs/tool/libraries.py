@@ -25,12 +25,11 @@ from devlibs.errors import DevlibsError, counted
 from devlibs.llvm.pipeline import FileFunction
 from devlibs.llvm.toolchain import Toolchain
 from devlibs.progress import Progress
+from devlibs.store.index import INDEX
 from devlibs.tool import nodes
 from devlibs.tool.declarations import DeviceLibrary
 from devlibs.tool.generated import Generated
 from devlibs.tool.nodes import PathLike
-
-_INDEX = "devlibs.json"
 
 
 def device_libraries(
@@ -42,6 +41,7 @@ def device_libraries(
     targets: str | Sequence[str] = (),
     preset: str | None = None,
     from_rocm: PathLike | None = None,
+    dist: Any = (),
     llvm: PathLike | None = None,
     clang: str | None = None,
     build_dir: PathLike | None = None,
@@ -60,6 +60,7 @@ def device_libraries(
     named = [env.Dir("."), *filter(None, [file]), *(n for each in declared for n in each.named)]
     with nodes.refusing():
         keys = document.of(dict(config), "DeviceLibraries") if isinstance(config, Mapping) else None
+    others = [nodes.entry(env, each) for each in env.Flatten(dist)]
     program = clang and env.subst(os.fspath(clang), raw=1)
     request = Request(
         nodes.output_path(env, out),
@@ -69,12 +70,19 @@ def device_libraries(
         source(from_rocm),
         Toolchain(source(llvm), str(source(clang)) if program and "/" in program else program),
         nodes.output_path(env, build_dir) if build_dir else None,
+        dist=tuple(map(folder_of, others)),
         keys=keys,
         declared=[each.declaration for each in declared],
     )
     database = nodes.output_path(env, "compile_commands.json") if compile_commands else None
     first = file or env.fs.File(str(bundled_config()))
-    return [Libraries(env, request, first, named, source(cache), database).node]
+    made = [node for node in others if node.has_explicit_builder()]
+    return [Libraries(env, request, [first, *made], named, source(cache), database).node]
+
+
+def folder_of(node: Any) -> Path:
+    """A set may be named by what `DeviceLibraries` returned, or by a folder that holds it."""
+    return Path(node.dir.abspath) if node.name == INDEX else nodes.source_path(node)
 
 
 class Libraries(nodes.Work):
@@ -84,14 +92,14 @@ class Libraries(nodes.Work):
         self,
         env: Any,
         request: Request,
-        config: Any,
+        sources: list[Any],
         named: list[Any],
         cache: Path | None,
         database: Path | None,
     ) -> None:
         self.request, self.named, self.cache, self._database = request, named, cache, database
         self._progress = Progress()
-        super().__init__(env, env.fs.File(str(request.out / _INDEX)), [config])
+        super().__init__(env, env.fs.File(str(request.out / INDEX)), sources)
         self.node.attributes.devlibs = self
         env.NoClean(self.node)  # It goes with the rest, if it is as we wrote it.
 
