@@ -107,6 +107,14 @@ def test_a_macro_that_a_forced_header_reads(project, option):
     assert answers(project) == [0, 0, 1]
 
 
+@pytest.mark.parametrize("suffix", ["c", pytest.param("cl", marks=pytest.mark.real_tools)])
+def test_a_builtin_that_is_asked_for_after_a_precompiled_header(project, suffix):
+    header = "#define HAS(x) __has_builtin(__builtin_amdgcn_##x)\n"
+    body = '#include "c.h"\nint {}(void) {{\n#if HAS(permlane64)\nreturn 2;\n#endif\nreturn HAS(mfma_f32_4x4x1f32); }}'
+    project.library({f"{name}.{suffix}": body.format(name) for name in "fgh"} | {"c.h": header})
+    assert answers(project) == [1, 1, 2]
+
+
 def test_a_macro_that_the_flags_define_keeps_their_value(project):
     project.library(
         {"a.c": "int f(void) { return __GFX11__; }"}, "flags: -U__GFX11__ -D__GFX11__=7"

@@ -4,7 +4,7 @@ import os
 import re
 import threading
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -73,13 +73,21 @@ class Compilers:
 
         return self._once(("generic", source.command, folder), make)
 
-    def differences(self, generic: FrontEnd, triple: str) -> dict[str, Differences]:
-        """By the name of the variant."""
+    def differences(
+        self, generic: FrontEnd, triple: str, questions: Collection[str] = ()
+    ) -> dict[str, Differences]:
+        """By the name of the variant. The same mapping grows as questions are answered."""
         asked = target_macros.essential(generic)
-        return self._once(
-            ("macros", asked.arguments, asked.language),
-            lambda: TargetMacros(self._plan, asked, triple).result().by_variant,
-        )
+
+        def ask(new: Collection[str]) -> dict[str, Differences]:
+            return TargetMacros(self._plan, asked, triple, new).result().by_variant
+
+        known = self._once(key := ("macros", asked.arguments, asked.language), lambda: ask(()))
+        with self._locks[key]:
+            if new := [name for name in questions if name not in next(iter(known.values())).lines]:
+                for variant, answers in ask(new).items():
+                    known[variant] = answers._replace(lines=known[variant].lines | answers.lines)
+        return known
 
     def after(self, front_end: FrontEnd, prelude: str) -> FrontEnd:
         def make() -> Path:

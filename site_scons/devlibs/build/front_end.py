@@ -9,7 +9,7 @@ import os
 import re
 import time
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,12 +26,7 @@ from devlibs.llvm.clang import Compiled, FrontEnd
 from devlibs.targets import Variant
 
 # These ask the compiler about its processor, and no macro holds the answer.
-_QUESTIONS = (
-    "__has_builtin",
-    "__has_constexpr_builtin",
-    "__builtin_amdgcn_processor_is",
-    "__builtin_amdgcn_is_invocable",
-)
+_QUESTIONS = ("__builtin_amdgcn_processor_is", "__builtin_amdgcn_is_invocable")
 _MAY_BE_ABOUT_THE_TARGET = re.compile(r"feature|__builtin_|__nvvm_|asm|wavefrontsize|target")
 _POISONED = "attempt to use a poisoned identifier"
 
@@ -62,13 +57,17 @@ class Translator:
     ) -> None:
         self._plan, self._compilers, self._folder = plan, compilers, folder
         self._overrides, self._precompiles = first.override_headers, precompiles
+        self._triple = first.triple
         self._generic = generic = compilers.generic(first, folder)
         self._differences = compilers.differences(generic, first.triple)
         self._definitions = generic.values_of("-D")
         options = generic.without("-D", "-U").arguments[1:]
         self._named_files = plan.watcher.files_named_by(options, folder)
         own = {re.split(r"[=(]", text)[0] for text in generic.values_of("-D", "-U")}
-        self._macros = {name for each in self._differences.values() for name in each.lines} - own
+        names = {name for each in list(self._differences.values()) for name in each.lines}
+        self._macros = {name for name in names - own if not name.startswith("__devlibs__has_")}
+        self._text = cache(partial(plan.watcher.text, folder))
+        self._identifiers_in = cache(lambda path: _identifiers([self._text(path)]))
         self.translations: list[Translation] = []
         self.inputs: list[tuple[Source, Inputs]] = []
 
@@ -135,22 +134,31 @@ class Translator:
         beside = virtual_files.hidden_among(absolute, self._overrides, self._text)
         if more := {pair for pair in beside if pair[0] not in dict(way.hidden)}:
             return [way._replace(hidden=way.hidden | more)]
-        said = compiled.diagnostics
-        if is_primed and not compiled.bitcode and _POISONED not in said:
-            return [way._replace(precompiles=False)]  # Only the plain compile may refuse a source.
-        if compiled.bitcode or way.defined is None:
+        if compiled.bitcode:
             return []
-        if _POISONED in said and not any(question in said for question in _QUESTIONS):
-            # A name that is in no file was formed by token pasting.
-            mentioned = self._macros & _identifiers(map(self._text, read))
-            if unseen := mentioned - way.defined or self._macros - way.defined:
-                return self._split(way._replace(defined=way.defined | unseen))
-        elif _POISONED not in said and not _MAY_BE_ABOUT_THE_TARGET.search(said):
+        said = compiled.diagnostics
+        if way.defined is not None and (unseen := self._unseen(way.defined, said, read)):
+            return self._split(way._replace(defined=way.defined | unseen))
+        if is_primed:
+            return [way._replace(precompiles=False)]  # Only the plain compile may refuse a source.
+        if way.defined is None:
+            return []
+        if _POISONED not in said and not _MAY_BE_ABOUT_THE_TARGET.search(said):
             # An ordinary slip is reported once, rather than met again for every variant.
             targeted = self._showing(way).for_variant(way.variants[-1])
             if workers.run(targeted.compile, [source.argument])[0].diagnostics == said:
                 return []
         return self._split(way._replace(defined=None))
+
+    def _unseen(self, defined: frozenset[str], said: str, read: list[str]) -> set[str]:
+        """The macros of the target that a compile failed for want of."""
+        unseen = target_macros.questions_in(said, map(self._text, read)) - defined
+        self._compilers.differences(self._generic, self._triple, unseen)
+        if _POISONED in said and not any(question in said for question in _QUESTIONS):
+            mentioned = self._macros & set().union(*map(self._identifiers_in, read))
+            # A name that is in no file was formed by token pasting.
+            unseen |= mentioned - defined or (set() if unseen else self._macros - defined)
+        return unseen
 
     def _showing(self, way: _Way) -> FrontEnd:
         shown = virtual_files.arguments(self._plan.overlay, way.hidden, self._plan.scratch)
@@ -193,9 +201,6 @@ class Translator:
     def _embed_folders(self) -> list[str]:
         words = self._generic.arguments
         return [word.partition("=")[2] for word in words if word.startswith("--embed-dir=")]
-
-    def _text(self, path: str) -> bytes:
-        return self._plan.watcher.text(self._folder, path)
 
 
 def _identifiers(texts: Iterable[bytes]) -> set[str]:

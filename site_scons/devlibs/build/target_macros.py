@@ -1,7 +1,10 @@
-"""Asking the compiler which of its predefined macros tell the variants apart."""
+"""Asking the compiler which of its predefined macros tell the variants apart.
+
+`__has_builtin(x)` is treated as one more macro, whose value is asked for once a source needs it.
+"""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from devlibs.build.plan import Plan
@@ -19,6 +22,10 @@ _AFTERWARDS = (
 _ABOUT_MESSAGES_AND_PATHS = re.compile(r"-W|-f\w+-prefix-map=")
 _DEFINITION = re.compile(r"^#define (\w+).*", re.M)
 
+_OPERATORS = ("__has_builtin", "__has_constexpr_builtin")
+_STANDS_FOR_A_QUESTION = re.compile(rf"\b__devlibs({'|'.join(_OPERATORS)})_(\w+)")
+_SEEMS_A_QUESTION = re.compile(rb"has_builtin\s*\(\s*(__\w+)", re.I)
+
 
 class Differences(NamedTuple):
     """How one variant's macros differ from those of a compile that names no processor."""
@@ -35,17 +42,16 @@ class Answers(NamedTuple):
 class TargetMacros(Stage[Answers]):
     """For one language, triple and set of flags."""
 
-    def __init__(self, plan: Plan, front_end: FrontEnd, triple: str) -> None:
-        self._front_end, self._variants = (
-            front_end,
-            [v for v in plan.variants if v.triple == triple],
-        )
-        name = digest(repr((front_end.arguments[1:], front_end.language)))[:16]
-        super().__init__(plan, f".compiler/macros-{name}", Answers)
+    def __init__(
+        self, plan: Plan, front_end: FrontEnd, triple: str, questions: Collection[str]
+    ) -> None:
+        self._front_end, self._questions = front_end, "".join(map(_answering, sorted(questions)))
+        self._variants = [variant for variant in plan.variants if variant.triple == triple]
+        self._command = front_end.arguments[1:], front_end.language, self._questions
+        super().__init__(plan, f".compiler/macros-{digest(repr(self._command))[:16]}", Answers)
 
     def signature(self) -> object:
-        command = self._front_end.arguments[1:], self._front_end.language
-        return self._compiler, command, [(str(v), v.processor) for v in self._variants]
+        return self._compiler, self._command, [(str(v), v.processor) for v in self._variants]
 
     @property
     def _compiler(self) -> str:
@@ -54,13 +60,13 @@ class TargetMacros(Stage[Answers]):
     def _compute(self, previous: Answers | None) -> Answers:
         known = previous.by_variant if previous and previous.compiler == self._compiler else {}
         missing = [variant for variant in self._variants if str(variant) not in known]
-        generic = workers.run(_predefined, self._front_end) if missing else None
-        assert generic is not None or not missing
+        generic = workers.run(_predefined, self._front_end, "") if missing else None
 
         def differences(variant: Variant) -> Differences:
             assert generic
             for asked in (variant, *_stand_ins(variant)):
-                if own := workers.run(_predefined, self._front_end.for_variant(asked)):
+                targeted = self._front_end.for_variant(asked)
+                if own := workers.run(_predefined, targeted, self._questions):
                     break
             lines = {n: (own or {}).get(n, "") for n, _ in generic.items() ^ (own or {}).items()}
             if asked != variant:
@@ -86,10 +92,26 @@ def prelude(defined: dict[str, str], forbidden: Iterable[str]) -> str:
         [
             '#pragma clang diagnostic push\n#pragma clang diagnostic ignored "-Weverything"',
             *(f"#undef {name}\n{line}" for name, line in sorted(defined.items())),
+            # With no such macro, this is an error in a directive and in code alike.
+            *(f"#undef {name}\n#define {name}(x) __devlibs{name}_##x(int)" for name in _OPERATORS),
             f"#pragma clang poison {' '.join(sorted(forbidden))}",
             "#pragma clang diagnostic pop\n",
         ]
     )
+
+
+def questions_in(diagnostics: str, texts: Iterable[bytes]) -> set[str]:
+    """The macros for what a compile asked of `__has_builtin`, and is then likely to ask next."""
+    if asked := {found[0] for found in _STANDS_FOR_A_QUESTION.finditer(diagnostics)}:
+        names = (name.decode() for text in texts for name in _SEEMS_A_QUESTION.findall(text))
+        asked.update(f"__devlibs__has_builtin_{name}" for name in names)
+    return asked
+
+
+def _answering(macro: str) -> str:
+    (question,) = _STANDS_FOR_A_QUESTION.findall(macro)
+    branches = "#if {1}({2})\n#define {0}(x) 1\n#else\n#define {0}(x) 0\n#endif\n"
+    return branches.format(macro, *question)
 
 
 def _stand_ins(variant: Variant) -> Iterator[Variant]:
@@ -100,10 +122,10 @@ def _stand_ins(variant: Variant) -> Iterator[Variant]:
             yield Variant(processor, processor.waves[0])
 
 
-def _predefined(front_end: FrontEnd) -> dict[str, str] | None:
+def _predefined(front_end: FrontEnd, text: str) -> dict[str, str] | None:
     """None where the compiler does not know the processor."""
     command = [*front_end.arguments, "-E", "-dM", "-x", front_end.language, "-"]
-    done = commands.attempt(command, cwd=front_end.folder)
+    done = commands.attempt(command, text.encode(), cwd=front_end.folder)
     if done.returncode and b"unknown target CPU" in done.stderr:
         return None
     if done.returncode:
