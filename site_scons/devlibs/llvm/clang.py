@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -182,23 +183,24 @@ class FrontEnd(NamedTuple):
         if not found or done.returncode < 0 or (done.returncode and not has_errors):
             # It stopped before its first file, or crashed in its last.
             said = os.fsencode(found[-1].diagnostics) if found else done.stderr
-            found[-1:] = [Report(_stopped(done.returncode, said), [], [], False)]
+            found[-1:] = [Report(_stopped(done.returncode, said), [], [])]
         return done.stdout, found
 
     def compile(self, paths: Sequence[str]) -> list[Compiled]:
         """Each file's result is the one that it would have alone."""
         results: dict[str, Compiled] = {}
         # Debug information names the main file, which a command can do for only one.
-        size = 1 if self.has_debug_information else _LARGEST_BATCH
+        size = largest = 1 if self.has_debug_information else _LARGEST_BATCH
         while batch := [path for path in paths if path not in results][:size]:
-            results |= self._compile_some(batch)
+            results |= (settled := self._compile_some(batch))
+            size = min(2 * len(settled), largest)  # So that the work lost is never the most of it.
         return [results[path] for path in paths]
 
     def _compile_some(self, batch: Sequence[str]) -> dict[str, Compiled]:
         """After an error clang writes no more modules, but it still reports each file's errors."""
         is_alone = len(batch) == 1
         named = ("-main-file-name", os.path.basename(batch[0]))
-        options = named if is_alone else (*compile_report.BATCH_ARGUMENTS, "-ferror-limit", "0")
+        options = named if is_alone else ("-ferror-limit", "0")
         output, found = self.run([*options, "-emit-llvm-bc", "-o", "-", *batch])
         failed = [compile_report.has_errors(report.diagnostics) for report in found]
         if not is_alone and failed[-1] and not found[-1].searched:  # A crash may cut the output.
@@ -207,15 +209,40 @@ class FrontEnd(NamedTuple):
         modules = list(islice(bitstream.split(output), count))
         if [*map(bitstream.is_bitcode, modules)] != [True] * count:
             raise BuildError("the flags make clang write something other than one module a file")
-        results = {}
+        results, first_names = {}, _FirstNames(self.folder)
         for at, (path, report) in enumerate(zip(batch, found, strict=False)):
-            is_sound = report.is_as_alone and path.removeprefix("./") in report.read
-            if at == 0 or (is_sound and (at < count or failed[at])):
+            read = report.since(path)
+            is_sound = first_names.agree_with(read) and read and (at < count or failed[at])
+            if at == 0 or is_sound:
                 module = modules[at] if at < count else None
-                results[path] = Compiled(
-                    module, report.diagnostics, report.since(path), report.searched
-                )
+                results[path] = Compiled(module, report.diagnostics, read, report.searched)
+            if not read:  # It is not known what this file left behind.
+                break
         return results
+
+
+class _FirstNames:
+    """In a batch, a file keeps the name under which it was first read.
+
+    That name is its `__FILE__`, and what it includes is looked up beside that name.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self._identity = cache(lambda name: _identity(os.path.join(folder, name)))
+        self._names: dict[object, str] = {}
+
+    def agree_with(self, read: Sequence[str]) -> bool:
+        own = {self._identity(name): name for name in reversed(read)}
+        self._names = own | self._names
+        return own.items() <= self._names.items()
+
+
+def _identity(path: str) -> object:
+    try:
+        status = os.stat(path)
+    except OSError:  # It is in an overlay.
+        return os.path.normpath(path)
+    return status.st_dev, status.st_ino
 
 
 def _stopped(status: int, said: bytes) -> str:

@@ -11,9 +11,6 @@ _RULE = "devlibs-read"
 # A file would be overwritten for each input of a batch, so the make rule goes to standard error.
 # clang removes its rule after some errors, which this spelling of that stream survives.
 ARGUMENTS = ("-v", "-dependency-file", "/dev/fd/2", "-MT", _RULE, "-sys-header-deps")
-# The graph spells each header as this file asked for it. The rule, like __FILE__, spells it as the
-# first file of the batch to read it did, and the includes in it are looked up beside that name.
-BATCH_ARGUMENTS = ("-dependency-dot", "/dev/fd/2")
 _SEARCH_LIST = re.compile(
     r'(?:^ignoring .*\n|^  as it is .*\n)*^#include "\.\.\." search starts here:\n'
     r"(?:.*\n)*?End of search list\.\n",
@@ -21,8 +18,6 @@ _SEARCH_LIST = re.compile(
 )
 _FOLDER = re.compile(r'^ignoring \w+ directory "(.*)"$|^ (?! as it is)(.*)$', re.M)
 _READ = re.compile(rf"^{_RULE}:((?:.*\\\n)*.*)\n", re.M)
-_GRAPH = re.compile(r'^digraph "dependencies" \{\n(?:.*\n)*?\}\n', re.M)
-_LABEL = re.compile(r'label="(?:\./+)*(.*)"\];$', re.M)
 _TALLY = re.compile(r"^\d+ (warning|error).* generated.*\n?", re.M)
 _ERROR = re.compile(r"^(?:\S.*: )?(?:fatal )?error: ", re.M)
 _MOST_LINES = 60
@@ -32,7 +27,6 @@ class Report(NamedTuple):
     diagnostics: str
     read: list[str]  # as clang spelled them: a folder that it searched, then the included name
     searched: list[str]
-    is_as_alone: bool  # False where it took a file under the name that an earlier input gave it
 
     def since(self, source: str) -> list[str]:
         """What it read from the source on. A precompiled header's own inputs stand before that."""
@@ -49,10 +43,8 @@ def reports(stderr: bytes) -> Iterator[Report]:
         # Each file of a batch repeats the rules of those before it after its own.
         rule = "".join(_READ.findall(text)[:1])
         folders = [ignored or listed for ignored, listed in _FOLDER.findall(found[0])]
-        read, graph = _prerequisites(rule), "".join(_GRAPH.findall(text))
-        asked = {re.sub(r"\\(.)", r"\1", label) for label in _LABEL.findall(graph)}
-        rest = commands.message_in(os.fsencode(_TALLY.sub("", _READ.sub("", _GRAPH.sub("", text)))))
-        yield Report(rest, read, folders, asked.issubset(read))
+        rest = commands.message_in(os.fsencode(_TALLY.sub("", _READ.sub("", text))))
+        yield Report(rest, _prerequisites(rule), folders)
 
 
 def has_errors(diagnostics: str) -> bool:
