@@ -175,6 +175,14 @@ def test_a_librarys_math_calls_reach_the_c_function_that_it_or_a_needed_one_defi
     assert [computed(bitcode, 2) for bitcode in routes.values()] == [[100, 7]] * 4
 
 
+def test_calls_that_differ_harmlessly_link_as_with_clang(project, tmp_path):
+    defined = "int few(int x, int unused) { return x; } int many(int x) { return x + 1; }"
+    used = "int few(int), many(int, int); int both(void) { return few(10) + many(1, 9); }"
+    project.matrix("gfx1100: 32").library({"a.c": defined, "b.c": used}).build()
+    for route, bitcode in linked(project, tmp_path, ["both"]).items():
+        assert computed(bitcode, 1) == [12], route
+
+
 def test_one_build_reports_every_fault_in_a_librarys_symbols(project):
     sources = {
         "a.c": "float twice(float); int one(void), two(void); int dup;"

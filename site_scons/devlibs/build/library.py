@@ -135,7 +135,9 @@ class LibraryStage(Stage[LibraryResult]):
         for stage in self.needs:
             other = stage.result()
             symbols, left_out, private = other.builds[other.variants[str(variant)]].interface
-            offers.append(Needed(stage.library.name, symbols.signatures, left_out, private))
+            offers.append(
+                Needed(stage.library.name, symbols.signatures, left_out, private, symbols.unread)
+            )
         borrowed = borrowed_contents(self.plan, self.library, variant).items()
         return offers + [Needed(name, each.exports, each.left_out) for name, each in borrowed]
 

@@ -46,9 +46,10 @@ def overlap(earlier: Candidate, later: Candidate) -> Overlap:
     ]
     for number, user, other in ((0, earlier, later), (1, later, earlier)):
         table, library = user.interface.symbols, user.recipe.library
+        theirs = other.interface.symbols
         errors += [
             f"{library}: {clash} in {other.recipe.library}"
-            for name, clash in clashes(table, other.interface.symbols.signatures)
+            for name, clash in clashes(table, theirs.signatures, theirs.unread)
             if owners.get(name) != number
         ]
         errors += [

@@ -3,7 +3,7 @@
 import fnmatch
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from devlibs.build.adjustment import Adjustment, private_name
 from devlibs.build.symbols import SymbolTable, choose, clashes
@@ -16,6 +16,7 @@ from devlibs.targets.controls import FIXED_CONTROLS, OPTION_CONTROLS
 
 # Finding a near name takes long in a large library, and nobody reads more hints than this.
 _MOST_HINTS = 20
+_T = TypeVar("_T")
 
 
 class Placed(NamedTuple):
@@ -32,13 +33,16 @@ class Needed(NamedTuple):
     signatures: Mapping[str, str]
     left_out: Mapping[str, str]
     private: Collection[str] = ()
+    unread: Mapping[str, int] = {}
 
     def only(self, names: set[str]) -> "Needed":
-        def part(whole: Mapping[str, str]) -> dict[str, str]:
+        def part(whole: Mapping[str, _T]) -> dict[str, _T]:
             return {name: whole[name] for name in sorted(names & whole.keys())}
 
         private = sorted(names.intersection(self.private))
-        return Needed(self.name, part(self.signatures), part(self.left_out), private)
+        return Needed(
+            self.name, part(self.signatures), part(self.left_out), private, part(self.unread)
+        )
 
 
 class Surroundings(NamedTuple):
@@ -199,7 +203,7 @@ class Resolution:
                 )
 
     def interface(self) -> Interface:
-        table = SymbolTable({}, {}, {}, {}, [])
+        table = SymbolTable({}, {}, {}, {}, [], {})
         exported = {
             name
             for _, unit in self._placed
@@ -212,6 +216,8 @@ class Resolution:
             if strength := own.strengths.get(name):
                 is_export = strength == "inline" and name in exported
                 table.strengths[name] = "odr" if is_export else strength
+            if name in own.unread:
+                table.unread[name] = own.unread[name]
             if common := own.commons.get(name):
                 alignment = self._choice.alignments.get(name, common.alignment)
                 table.commons[name] = common._replace(alignment=alignment)
@@ -262,7 +268,8 @@ class Resolution:
         ]
         for number, (path, unit) in enumerate(self._placed):
             actual = {n: s for n in unit.symbols.uses if (s := self._signature(n, number))}
-            for name, clash in clashes(unit.symbols, actual):
+            unread = {name: self._definer(name).unread.get(name, 0) for name in actual}
+            for name, clash in clashes(unit.symbols, actual, unread):
                 where = self._outside[name].name if name in self._outside else None
                 errors.append(f"{path}: {clash} in {where or paths[self._owners[name]]}")
         known = [*FIXED_CONTROLS, *OPTION_CONTROLS.values(), *self._surroundings.controls]

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
+from devlibs.llvm.bridges import can_bridge
+from devlibs.llvm.function_writer import Prototype
 from devlibs.llvm.ir import signatures
 
 # `odr` and `inline` promise that all definitions are equivalent. An `inline` one is no export.
@@ -23,6 +25,7 @@ class SymbolTable(NamedTuple):
     # For each name that other code may define: each signature that it is used with, and by what.
     uses: dict[str, dict[str, str]]
     weak_references: list[str]
+    unread: dict[str, int]  # for each function that ignores its last parameters: how many
 
     def rank(self, name: str) -> tuple[int, int]:
         """As in lld, strong beats common, the largest common beats the rest, and weak is last."""
@@ -60,12 +63,28 @@ def choose(tables: Sequence[SymbolTable]) -> Choice:
     return Choice(owners, duplicates, raised)
 
 
-def clashes(table: SymbolTable, actual: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+def _is_harmless(used_as: str, actual: str, unread: int) -> bool:
+    """Whether the definition gets all that it reads, where it expects it."""
+    if used_as == actual or signatures.is_variable(used_as) or signatures.is_variable(actual):
+        return signatures.agree(used_as, actual)
+    used, real = Prototype.parse(used_as), Prototype.parse(actual)
+    count = min(len(used.parameters), len(real.parameters))
+    if count < len(real.parameters) - unread:
+        return False
+    passed, taken = (
+        str(each._replace(parameters=each.parameters[:count])) for each in (used, real)
+    )
+    return passed == taken or can_bridge(passed, taken)
+
+
+def clashes(
+    table: SymbolTable, actual: Mapping[str, str], unread: Mapping[str, int]
+) -> Iterator[tuple[str, str]]:
     """Yield the name and a description of each use that disagrees with the definition.
 
-    LLVM would link such a call, and then take it for unreachable.
+    LLVM would link such a call, and the function would read the wrong registers.
     """
     for name in filter(actual.__contains__, table.uses):
         for used_as, user in table.uses[name].items():
-            if not signatures.agree(used_as, actual[name]):
+            if not _is_harmless(used_as, actual[name], unread.get(name, 0)):
                 yield name, f"{user} uses {name} as `{used_as}`, but it is `{actual[name]}`"

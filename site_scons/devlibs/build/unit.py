@@ -123,6 +123,11 @@ def _symbol_table(module: Module, shared: list[Symbol], toolchain: Toolchain) ->
         _commons(module, [symbol for symbol in shared if symbol.linkage == "common"], toolchain),
         uses,
         [name for name, symbol in module.symbols.items() if symbol.linkage == "extern_weak"],
+        {
+            s.name: n
+            for s in shared
+            if (f := module.aliasee(s)).is_function and (n := f.unread_parameters)
+        },
     )
 
 

@@ -181,6 +181,17 @@ class Symbol:
         return self._header[0]
 
     @property
+    def unread_parameters(self) -> int:
+        """How many of a definition's parameters, counted from the last, its body never mentions."""
+        count, body = 0, self.text.find("\n")
+        for parameter in reversed(self.parameters):
+            name = parameter[parameter.rfind(" %") + 1 :]
+            if name[0] != "%" or '"' in name or self.text.find(name, body) >= 0:
+                break
+            count += 1
+        return count
+
+    @property
     def group(self) -> str:
         """A function's attribute group, such as `#3`, or nothing."""
         return (self._header[1][1] or "").strip()
