@@ -86,6 +86,21 @@ def test_code_that_suits_inlines_and_leaves_no_trace(built, tmp_path, name, libr
     assert "devlibs" not in run("llvm-readelf-22", "-Ss", tmp_path / "k")
 
 
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_a_kernels_split_workgroups_reach_a_librarys_fence(project, tmp_path, level):
+    fence = 'void fence(void) { __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup"); }'
+    caller = "void fence(void); void near(void) { fence(); }"
+    project.matrix("gfx90a: 64").library({"a.c": fence, "b.c": caller}, name="low")
+    far = "void near(void); float far(float x) { near(); return x; }"
+    project.library({"a.c": far}, "needs: low", "far").build()
+    command = [level, project.folder("gfx90a", 64) / "liblow.a"]
+    command += bare(project, tmp_path, "far", ("gfx90a", 64), ("gfx90a", 64))
+    for mode, invalidates in (("-mtgsplit", True), ("-mno-tgsplit", False)):
+        clang(*command, mode)
+        code = disassembly(tmp_path / "k")
+        assert ("buffer_wbinvl1_vol" in code) == invalidates and "s_swappc" not in code
+
+
 def test_equal_code_is_equal_bytes(built):
     def distinct(name):
         return len({path.read_bytes() for path in built.dist.glob(f"*/*/wave*/{name}")})

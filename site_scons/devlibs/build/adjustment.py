@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 from devlibs.build.members import GENERATED_PREFIX, Packed, marker, pack
 from devlibs.files import digest
-from devlibs.llvm.ir import aliases, groups, guards
+from devlibs.llvm.bridges import bridge
+from devlibs.llvm.function_writer import Prototype
+from devlibs.llvm.ir import aliases, groups, guards, workgroup_scope
 from devlibs.llvm.ir.module import STRUCTOR_LISTS, Module
 from devlibs.llvm.ir.shipping import name_wave
-from devlibs.llvm.ir.symbol import Symbol
-from devlibs.llvm.ir.syntax import identifier
+from devlibs.llvm.ir.symbol import Call, Symbol
+from devlibs.llvm.ir.syntax import bracketed, identifier, quote
 from devlibs.llvm.math.lowering import Lowering
 from devlibs.llvm.toolchain import Toolchain
 from devlibs.targets import ARCHITECTURES
@@ -20,11 +22,13 @@ PRIVATE_PREFIX = f"{GENERATED_PREFIX}private_"
 class Adjustment(NamedTuple):
     """Names that the unit does not mention are ignored."""
 
-    dropped: list[str]
-    private: dict[str, str]  # each with its new name
-    strengthened: list[str]  # weak references that have a definition, which a linker must load
-    alignments: dict[str, int]
-    math: dict[str, str]  # the signature of each C function to call in place of its intrinsic
+    dropped: Sequence[str] = ()
+    private: Mapping[str, str] = {}  # each with its new name
+    strengthened: Sequence[str] = ()  # weak references that have a definition, which must load
+    alignments: Mapping[str, int] = {}
+    math: Mapping[str, str] = {}  # the signature of each C function to call for its intrinsic
+    bridged: Mapping[str, str] = {}  # the signature of each function that is called with another
+    synchronising: Sequence[str] = ()  # functions elsewhere that synchronise a workgroup
     weakened: Sequence[str] = ()  # common variables that must give way to an earlier file
     once: str = ""  # a name under which the constructors run once, however often they are linked
 
@@ -52,11 +56,37 @@ def adjusted(whole: bytes, adjustment: Adjustment, wave: int, toolchain: Toolcha
         Lowering(ARCHITECTURES[module.triple], toolchain.major, adjustment.math.get).intrinsics(
             module
         )
+    if adjustment.bridged:
+        _match_arguments(module, adjustment.bridged)
+        bridge(module, adjustment.bridged.get, "")
+    if adjustment.synchronising:
+        workgroup_scope.inline_into_kernels(module, adjustment.synchronising)
+    if adjustment.math or adjustment.bridged:  # They add functions.
         name_wave(module, wave)
     _hide(module, {old: new for old, new in adjustment.private.items() if module.external(old)})
     if adjustment.once:
         _construct_once(module, marker(f"once_{adjustment.once}"))
     return pack(module, wave, toolchain)
+
+
+def _match_arguments(module: Module, signatures: Mapping[str, str]) -> None:
+    """Drop surplus arguments and add those that the callee never reads, so that it can inline."""
+
+    def matched(call: Call) -> str | None:
+        if call.callee not in signatures:
+            return None
+        wanted = Prototype.parse(signatures[call.callee]).parameters
+        if len(wanted) == len(given := call.arguments) or "..." in wanted:
+            return None
+        arguments = [
+            *given[: len(wanted)],
+            *(f"{kind} zeroinitializer" for kind in wanted[len(given) :]),
+        ]
+        opening, rest = call.result and f"{call.result} = ", call.rest[bracketed(call.rest, 0)[1] :]
+        return f"{opening}call {call.returned}@{quote(call.callee)}({', '.join(arguments)}){rest}"
+
+    for function in (f for f in module.functions() if not signatures.keys().isdisjoint(f.uses)):
+        module.replace(function.with_calls(matched))
 
 
 def _hide(module: Module, names: Mapping[str, str]) -> None:

@@ -134,9 +134,18 @@ class LibraryStage(Stage[LibraryResult]):
         offers = []
         for stage in self.needs:
             other = stage.result()
-            symbols, left_out, private = other.builds[other.variants[str(variant)]].interface
+            symbols, left_out, private, synchronising = other.builds[
+                other.variants[str(variant)]
+            ].interface
             offers.append(
-                Needed(stage.library.name, symbols.signatures, left_out, private, symbols.unread)
+                Needed(
+                    stage.library.name,
+                    symbols.signatures,
+                    left_out,
+                    private,
+                    symbols.unread,
+                    synchronising,
+                )
             )
         borrowed = borrowed_contents(self.plan, self.library, variant).items()
         return offers + [Needed(name, each.exports, each.left_out) for name, each in borrowed]

@@ -99,7 +99,9 @@ def joined(group: Sequence[Candidate], settled: Sequence[str], toolchain: Toolch
         for position, part in enumerate(recipe.parts):
             dropped = [name for name in part.names if owners.get(name, number) != number]
             once = digest(repr((recipe.set_name, recipe.library, position)))[:12]
-            adjustment = Adjustment(dropped, {}, strengthened, alignments, {}, settled, once)
+            adjustment = Adjustment(
+                dropped, {}, strengthened, alignments, weakened=settled, once=once
+            )
             if dropped or strengthened or alignments or settled or part.has_constructors:
                 part = workers.run(adjusted, part.whole, adjustment, recipe.wave, toolchain)
             parts.append(part)

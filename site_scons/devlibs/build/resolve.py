@@ -3,6 +3,7 @@
 import fnmatch
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 from devlibs.build.adjustment import Adjustment, private_name
@@ -34,15 +35,17 @@ class Needed(NamedTuple):
     left_out: Mapping[str, str]
     private: Collection[str] = ()
     unread: Mapping[str, int] = {}
+    synchronising: Collection[str] = ()
 
     def only(self, names: set[str]) -> "Needed":
         def part(whole: Mapping[str, _T]) -> dict[str, _T]:
             return {name: whole[name] for name in sorted(names & whole.keys())}
 
-        private = sorted(names.intersection(self.private))
-        return Needed(
-            self.name, part(self.signatures), part(self.left_out), private, part(self.unread)
+        private, synchronising = (
+            sorted(names.intersection(n)) for n in (self.private, self.synchronising)
         )
+        signatures, left_out = part(self.signatures), part(self.left_out)
+        return Needed(self.name, signatures, left_out, private, part(self.unread), synchronising)
 
 
 class Surroundings(NamedTuple):
@@ -62,6 +65,7 @@ class Interface(NamedTuple):
     symbols: SymbolTable
     left_out: dict[str, str]
     private: list[str]
+    synchronising: list[str]  # the functions that synchronise a workgroup, directly or not
 
     def exports(self) -> dict[str, str]:
         strength = self.symbols.strengths.get
@@ -104,6 +108,9 @@ class Resolution:
         self._leave_out_callers()
         self._private = self._private_names()
         self._shipped = self._reachable()
+        offered = (name for other in surroundings.needed for name in other.synchronising)
+        own = (self._counting(unit.synchronising, n) for n, (_, unit) in enumerate(placed))
+        self._synchronising = self._above([*offered, *chain.from_iterable(own)])
 
     def _counting(self, users: list[str], number: int) -> list[str]:
         """Those of a unit's definitions that no other replaces."""
@@ -199,6 +206,14 @@ class Resolution:
                         list(filter(self._is_defined, table.weak_references)),
                         {n: to for n, to in self._choice.alignments.items() if n in table.commons},
                         {name: self._definer(name).signatures[name] for name in math},
+                        {
+                            name: actual
+                            for name, actual in self._signatures_used(number).items()
+                            if not is_variable(actual) and table.uses[name].keys() - {actual}
+                        },
+                        sorted(
+                            self._synchronising.intersection(unit.users) - {*unit.synchronising}
+                        ),
                     ),
                 )
 
@@ -228,7 +243,12 @@ class Resolution:
                     uses.setdefault(used_as, f"{path}: {user}")
         table.weak_references.extend(n for n in self._weak_users if not self._is_defined(n))
         left_out = sorted(exported.intersection(self._left_out) - self._private)
-        return Interface(table, {n: self._left_out[n] for n in left_out}, sorted(self._private))
+        return Interface(
+            table,
+            {n: self._left_out[n] for n in left_out},
+            sorted(self._private),
+            sorted(self._synchronising & table.signatures.keys()),
+        )
 
     def requirements(self) -> set[str]:
         """All that the shipped code asks of the processor."""
@@ -267,7 +287,7 @@ class Resolution:
             if root in self._left_out
         ]
         for number, (path, unit) in enumerate(self._placed):
-            actual = {n: s for n in unit.symbols.uses if (s := self._signature(n, number))}
+            actual = self._signatures_used(number)
             unread = {name: self._definer(name).unread.get(name, 0) for name in actual}
             for name, clash in clashes(unit.symbols, actual, unread):
                 where = self._outside[name].name if name in self._outside else None
@@ -281,11 +301,14 @@ class Resolution:
     def _definer(self, name: str) -> SymbolTable | Needed:
         return self._table(name) if name in self._owners else self._outside[name]
 
-    def _signature(self, name: str, user: int) -> str | None:
-        is_elsewhere = name in self._outside or self._owners.get(name, user) != user
-        return (
-            self._definer(name).signatures[name] if is_elsewhere and self._is_used(name) else None
-        )
+    def _signatures_used(self, number: int) -> dict[str, str]:
+        """The real signature of each symbol that a unit takes from elsewhere."""
+        return {
+            name: self._definer(name).signatures[name]
+            for name in self._placed[number].unit.symbols.uses
+            if name in self._outside or self._owners.get(name, number) != number
+            if self._is_used(name)
+        }
 
     def _undefined(self) -> Iterator[str]:
         around = self._surroundings

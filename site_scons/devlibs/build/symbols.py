@@ -1,5 +1,6 @@
 """What a linker knows of some code's symbols, and how it chooses among definitions of one name."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
@@ -69,7 +70,8 @@ def _is_harmless(used_as: str, actual: str, unread: int) -> bool:
         return signatures.agree(used_as, actual)
     used, real = Prototype.parse(used_as), Prototype.parse(actual)
     count = min(len(used.parameters), len(real.parameters))
-    if count < len(real.parameters) - unread:
+    is_plain = not re.search(r"\.\.\.|by(val|ref)|inreg", used_as + actual)
+    if not is_plain or count < len(real.parameters) - unread:
         return False
     passed, taken = (
         str(each._replace(parameters=each.parameters[:count])) for each in (used, real)

@@ -11,7 +11,7 @@ from devlibs.errors import InputError
 from devlibs.files import digest
 from devlibs.llvm.back_end_trials import trials_in
 from devlibs.llvm.engine import Machine
-from devlibs.llvm.ir import groups, signatures, targeting
+from devlibs.llvm.ir import groups, signatures, targeting, workgroup_scope
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.shipping import make_shippable, name_wave, remove_leftovers
 from devlibs.llvm.ir.symbol import Symbol
@@ -40,6 +40,7 @@ class Unit(NamedTuple):
     users: dict[str, list[str]]  # each symbol used: the definitions that use it
     math: dict[str, list[str]]  # each C function that clang made an intrinsic of: its callers
     requirements: dict[str, list[str]]  # each thing asked of the processor: those that ask it
+    synchronising: list[str]  # the definitions that synchronise a workgroup, directly or not
     has_roots: bool  # whether it has an effect even if nothing uses its symbols
     packed: Packed
     misfits: tuple[str, ...] = ()  # the processors whose ISA version gives the source other code
@@ -73,7 +74,8 @@ def finish(
         for requirement in dict.fromkeys(needed):
             requirements.setdefault(requirement, []).append(user)
     table = _symbol_table(module, shared, toolchain)
-    described = table, users, math, requirements, bool(roots or module.assembly)
+    synchronising = workgroup_scope.inline_into_kernels(module)
+    described = table, users, math, requirements, synchronising, bool(roots or module.assembly)
     description = digest(repr(described))
     make_shippable(module, code_object_version)
     packs = {wave: pack(name_wave(module.copy(), wave), wave, toolchain) for wave in waves}
