@@ -6,7 +6,7 @@ from pathlib import Path
 from devlibs.errors import InputError, about
 from devlibs.files import read_input
 from devlibs.inspection.evidence import Code, Evidence
-from devlibs.llvm import archive, offload
+from devlibs.llvm import archive, offload, producers
 from devlibs.llvm.ir import denormals, questions, targeting
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.symbol import Symbol
@@ -71,6 +71,7 @@ def _read(place: str, data: bytes, toolchain: Toolchain) -> Evidence:
 
 def _in_ir(place: str, module: Module) -> Evidence:
     triple = targeting.checked_triple(module)
+    producers.repair(module)
     fixed_wave = ARCHITECTURES[triple].fixed_wave if triple else None
     code: dict[Code, str] = {}
     firsts: dict[str, Symbol] = {}

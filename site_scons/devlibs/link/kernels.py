@@ -7,7 +7,7 @@ from typing import NamedTuple
 from devlibs.errors import InputError, about, some
 from devlibs.files import read_input
 from devlibs.link.job import Input
-from devlibs.llvm import offload
+from devlibs.llvm import offload, producers
 from devlibs.llvm.engine import Engine
 from devlibs.llvm.ir import targeting
 from devlibs.llvm.ir.module import Module
@@ -23,6 +23,7 @@ class Kernel(NamedTuple):
     name: str
     code: Engine
     module: Module
+    is_edited: bool = False  # Whether the text has changes that LLVM has not seen.
 
     @property
     def entry_points(self) -> list[Symbol]:
@@ -65,10 +66,11 @@ def _parsed(name: str, data: bytes | str, toolchain: Toolchain) -> Kernel:
     code = toolchain.load_input(data)
     module = Module.parse(code.text())
     targeting.checked_triple(module)
+    is_edited = producers.repair(module)
     # clang 23 leaves out the default wave size. Hand-made IR that does so has not chosen one.
     if "llvm.ident" in module.named_metadata:
         targeting.claim_explicitly(module)
-    return Kernel(name, code, module)
+    return Kernel(name, code, module, is_edited)
 
 
 def _for_target(images: list[offload.Image], wanted: Variant | None) -> list[offload.Image]:

@@ -9,9 +9,10 @@ from devlibs.link.kernels import Kernel, entry_points
 from devlibs.llvm.engine import Machine
 from devlibs.llvm.ir import denormals, targeting
 from devlibs.llvm.ir.module import Module
+from devlibs.llvm.ir.symbol import Symbol
 from devlibs.llvm.ir.syntax import Attributes
 from devlibs.targets import Variant
-from devlibs.targets.features import MODES, features_of, parse_features
+from devlibs.targets.features import HARDWARE, MODES, features_of, parse_features
 from devlibs.targets.llvm_versions import llvm_version
 
 _TG_SPLIT = "amdgpu-tg-split"
@@ -22,6 +23,7 @@ _DENORMAL_ATTRIBUTES = ("denormal-fp-math", "denormal_fpenv(")
 
 class Modes(NamedTuple):
     machine: Machine
+    features: list[str]  # For every function: the machine's, and those that all kernels choose.
     attributes: Attributes  # For every function.
     denormals: Attributes  # For every function but the entry points.
     flush: bool | None
@@ -32,7 +34,7 @@ class Modes(NamedTuple):
         def retarget(attributes: Attributes) -> None:
             # Each would have its own say over the machine's, or is unknown to this LLVM.
             targeting.set_features(attributes, targeting.own_features(attributes, dropped))
-            targeting.stamp(attributes, self.machine.cpu, features)
+            targeting.stamp(attributes, self.machine.cpu, self.features)
             attributes |= self.attributes
             # As clang assumes. The optimiser takes it off whatever has no cross-lane operation.
             attributes["convergent"] = None
@@ -48,7 +50,6 @@ class Modes(NamedTuple):
                 del attributes[key]
             attributes |= self.denormals
 
-        features = self.machine.features.split(",")
         dropped = (
             ["+tgsplit", "-tgsplit"] if llvm_version(self.llvm_major).tg_split_is_attribute else []
         )
@@ -82,8 +83,18 @@ def settle(job: Job, inputs: Sequence[Kernel], variant: Variant, flush: bool | N
             else {"denormal-fp-math": "dynamic,dynamic"}
         ]
     machine = Machine(variant.triple, variant.cpu, ",".join(features))
+    switches = [] if variant.architecture.isa_feature else _shared_switches(leads)
     names = frozenset(function.name for _, function in leads)
-    return Modes(machine, attributes, modes[0], flush, names, major)
+    return Modes(machine, [*switches, *features], attributes, modes[0], flush, names, major)
+
+
+def _shared_switches(leads: Sequence[tuple[Kernel, Symbol]]) -> list[str]:
+    """Front ends such as Zig turn some of LLVM's defaults off, and then nothing else inlines."""
+    claims = list({targeting.claim(k.module, function).features: None for k, function in leads})
+    switches = (
+        f for claim in claims[:1] for f in claim if f[1:] not in HARDWARE and f[1:] not in MODES
+    )
+    return [f for f in switches if all(f in claim for claim in claims[1:])]
 
 
 def _denormal_mode(attributes: Attributes) -> Attributes:

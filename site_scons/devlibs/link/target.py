@@ -64,7 +64,7 @@ def fitted(kernel: Kernel, variant: Variant) -> Kernel:
 
 
 def _refuse_other_triples_and_controls(kernel: Kernel, variant: Variant) -> None:
-    name, _, module = kernel
+    name, module = kernel.name, kernel.module
     if (triple := triple_of(module.triple)) not in (None, variant.triple):
         raise LinkError(f"{name} is built for {triple}, and {variant.cpu} is {variant.triple}")
     if (cpu := processor_in_triple(module.triple)) and not variant.processor.runs_code_for(cpu):
@@ -74,24 +74,14 @@ def _refuse_other_triples_and_controls(kernel: Kernel, variant: Variant) -> None
             raise LinkError(f"{name} {reason}")
 
 
-def _repaired(module: Module) -> bool:
-    """Undo what a front end leaves that would stop a link for no reason. Return whether it had."""
-    # The host's wchar_t is 2 bytes on Windows, and no library's interface has one.
-    is_narrow = module.flag("wchar_size") not in (None, "i32 4")
-    if is_narrow:
-        module.set_flag("wchar_size", None)
-    # Printing gives these lists the one type that LLVM's linker can join.
-    return is_narrow or bool(module.used)
-
-
 def _answered(kernel: Kernel, variant: Variant) -> Kernel:
-    name, code, module = kernel
+    name, code, module, _ = kernel
     answers, header = fixed_controls(variant), (variant.triple, code.data_layout(variant.triple))
     asks = any(question in module.symbols for question in (*answers, *questions.QUERIES))
     # An unused declaration would load a member.
     used = {used for symbol in module.definitions() for used in symbol.uses} | module.kept()
     has_unused = any(not s.is_defined and s.name not in used for s in module.symbols.values())
-    was_edited = guards.remove(module) | module.drop_mangling_escapes() | _repaired(module)
+    was_edited = guards.remove(module) | module.drop_mangling_escapes() | kernel.is_edited
     is_ready = (module.triple, module.data_layout) == header and not was_edited
     if is_ready and not asks and not has_unused:
         return kernel
@@ -105,4 +95,4 @@ def _answered(kernel: Kernel, variant: Variant) -> Kernel:
         pipeline.fold(code, Machine.of(variant), text=text)
     elif has_unused:
         code.run("strip-dead-prototypes", Machine.of(variant))
-    return kernel._replace(module=Module.parse(code.text()))
+    return Kernel(name, code, Module.parse(code.text()))

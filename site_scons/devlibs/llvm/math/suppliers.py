@@ -87,19 +87,19 @@ class Suppliers:
         function, kind = operation
         if kind == "fp128":
             raise Unserved
-        # Looked for first, so that a library which defines one of these by its intrinsic can.
-        if function in EXPANSIONS:
+        is_narrow = kind in ("half", "bfloat")
+        if function in EXPANSIONS and not (is_narrow and function == "frexp"):
             return EXPANSIONS[function](to, kind, arguments)
         for name in operation.suppliers(self._architecture):
             if name not in self._excluded and (prototype := self._prototype(name, operation)):
                 return self._called(to, name, prototype, operation, arguments)
-        if self._support(operation) in (Support.EXACT, Support.ACCURATE):
+        if function != "frexp" and self._support(operation) in (Support.EXACT, Support.ACCURATE):
             if function == "fmod":
                 return [to.binary("frem", *arguments)]
             return [to.intrinsic(f"{function}.{{}}", kind, *arguments)]
         if function == "nexttoward":
             return self._next_toward(to, kind, *arguments)
-        if kind in ("half", "bfloat") and function != "nextafter":
+        if is_narrow and function != "nextafter":
             widened = [to.resized(a, "float") if a.type == kind else a for a in arguments]
             results = self._computed(to, Operation(function, "float"), widened)
             return [to.resized(r, kind) if r.type in FLOAT_SUFFIXES else r for r in results]

@@ -62,7 +62,7 @@ OTHER_INTRINSICS = frozenset(
 )
 # Operations that only IR has. The conversions are those to and from i128.
 CONVERSIONS = ("fptosi", "fptoui", "sitofp", "uitofp")
-_IR_ONLY = ("powi", "fptosi.sat", "fptoui.sat")
+_IR_ONLY = ("canonicalize", "powi", "fptosi.sat", "fptoui.sat")
 
 
 class Support(Enum):
@@ -78,27 +78,34 @@ class _Vendor(NamedTuple):
     suffixes: dict[str, str]
     library: str
     support: dict[Support, dict[str, str]]  # The functions, by their types.
+    expanded: tuple[str, ...] = ()  # Exact in an LLVM that `expands_frem_exactly`.
 
 
-_ALL_TYPES = "half bfloat float double"
 _VENDORS = {
     "amdgcn": _Vendor(
         {"half": "_f16", "float": "_f32", "double": "_f64"},
         "ROCm's ocml (devlibs build --from-rocm)",
         {
             Support.EXACT: {
-                "half float double": "llrint llround lrint lround fptosi fptoui sitofp uitofp"
+                "half float double": "llrint llround lrint lround fptosi fptoui sitofp uitofp",
+                "half bfloat float double": "canonicalize frexp",
             },
             Support.ACCURATE: {"half float": "exp exp10 exp2 log log10 log2"},
-            Support.APPROXIMATE: {"half float": "cos pow powi sin sincos", _ALL_TYPES: "fmod"},
+            Support.APPROXIMATE: {
+                "half float": "cos pow powi sin sincos",
+                "half float double": "fmod",
+            },
         },
+        ("fmod",),
     ),
     "nvptx64": _Vendor(
         {"float": "f", "double": ""},
         "a set that holds NVIDIA's libdevice",
         {
+            # These two fail on vectors of f16.
+            Support.EXACT: {"float double": "canonicalize frexp"},
             Support.ACCURATE: {"float": "exp2"},
-            Support.APPROXIMATE: {"float": "cos sin", "half": "exp2", _ALL_TYPES: "fmod"},
+            Support.APPROXIMATE: {"float": "cos sin", "half": "exp2", "half float double": "fmod"},
         },
     ),
 }
@@ -148,7 +155,7 @@ HELPERS = frozenset(f"__{name}{kind}c3" for name in ("div", "mul") for kind in "
 def of_intrinsic(name: str) -> Operation | None:
     """The operation of an intrinsic that some back end lacks or approximates."""
     found = re.fullmatch(r"llvm\.(\w+(?:\.sat)?)\.((?:v\d+)?i\d+\.)?(?:v\d+)?(b?f\d+)(\..*)?", name)
-    if not found or (found[1] not in OTHER_INTRINSICS and found[1] not in _IR_ONLY):
+    if not found or found[1] not in (*OTHER_INTRINSICS, *_IR_ONLY, "frexp"):
         return None
     if found[1].endswith(".sat") and "i128" not in name:
         return None
@@ -158,16 +165,17 @@ def of_intrinsic(name: str) -> Operation | None:
 
 @cache
 def support(operation: Operation, architecture: Architecture, llvm_major: int) -> Support:
+    vendor = _VENDORS[architecture.name]
     level = next(
         (
             level
-            for level, by_type in _VENDORS[architecture.name].support.items()
+            for level, by_type in vendor.support.items()
             for kinds, functions in by_type.items()
             if operation.type in kinds.split() and operation.function in functions.split()
         ),
         Support.NONE,
     )
-    is_expanded = operation.function == "fmod" and architecture.name == "amdgcn"
+    is_expanded = operation.function in vendor.expanded and level is Support.APPROXIMATE
     return Support.EXACT if is_expanded and llvm_version(llvm_major).expands_frem_exactly else level
 
 
