@@ -183,6 +183,14 @@ def test_calls_that_differ_harmlessly_link_as_with_clang(project, tmp_path):
         assert computed(bitcode, 1) == [12], route
 
 
+def test_math_and_the_compilers_helpers_are_left_to_the_link(project):
+    source = (
+        "float tgammaf(float); _Complex float f(_Complex float z) { return z * z + tgammaf(z); }"
+    )
+    project.matrix("gfx1100: 32").library({"a.c": source}).build()
+    assert {"__mulsc3", "tgammaf"} <= set(re.findall(r"declare .*@(\w+)", project.ir()))
+
+
 def test_one_build_reports_every_fault_in_a_librarys_symbols(project):
     sources = {
         "a.c": "float twice(float); int one(void), two(void); int dup;"

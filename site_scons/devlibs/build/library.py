@@ -20,6 +20,12 @@ from devlibs.llvm import workers
 from devlibs.llvm.math.table import C_FUNCTIONS
 from devlibs.targets import Variant
 
+# No source names these, so no library.yaml should have to. Like C's math, they come from any set.
+_COMPILER_HELPERS = (
+    *(f"__{operation}{kind}c3" for operation in ("mul", "div") for kind in "hsd"),
+    *(f"__{operation}ti3" for operation in ("mul", "div", "mod", "udiv", "umod")),
+)
+
 
 class LibraryBuild(NamedTuple):
     """The library as one or more variants have it."""
@@ -154,7 +160,7 @@ class LibraryStage(Stage[LibraryResult]):
         return Surroundings(
             f"{self.plan.project.name}/{self.library.name}",
             needed,
-            [*variant.architecture.runtime_symbols, *C_FUNCTIONS],
+            [*variant.architecture.runtime_symbols, *C_FUNCTIONS, *_COMPILER_HELPERS],
             self.library.externals,
             self.library.exports,
             controls_of(self.library, self.plan.project),
