@@ -44,7 +44,7 @@ class Use:
         if consumer == "hip":
             own = [word for each in self.added_to_hip() for word in ("-Xarch_device", each)]
         elif consumer == "opencl":
-            own = _linked_at_compile(layout.for_bitcode_link(libraries, self.version))
+            own = _linked_at_compile(self.bitcode(libraries))
         else:
             own = self._offload_archives(libraries)
         return [*own, *self.common()]
@@ -59,7 +59,7 @@ class Use:
 
     def added_to_hip(self) -> list[str]:
         """-Xclang would reach the host's compile too, and --hip-device-lib turns ROCm's off."""
-        paths = layout.for_bitcode_link(self.added("hip"), self.version)
+        paths = self.bitcode(self.added("hip"))
         return [f"-Wp,-mlink-builtin-bitcode,{path}" for path in paths]
 
     def target(self, consumer: str) -> list[str]:
@@ -113,6 +113,10 @@ class Use:
         is_default = all(version == llvm_version(each).code_object_version for each in readers)
         return [f"-mcode-object-version={version}"] if version and not is_default else []
 
+    def bitcode(self, libraries: Sequence[ChosenLibrary]) -> list[Path]:
+        own = [layout.for_compile(each.manifest) / each.library.bitcode for each in libraries]
+        return own + layout.for_bitcode_link(libraries, self.version)[len(own) :]
+
     def hip_files(self) -> tuple[list[Path], list[Path]]:
         """The bitcode to name with --hip-device-lib, and the headers that stand in for clang's own
         choice of files, which that turns off."""
@@ -120,14 +124,14 @@ class Use:
         having = [
             each.manifest for each in chosen.libraries if each.library.name == layout.SANITIZER
         ]
-        sanitizer = [m.directory for m in having[:1] if layout.SANITIZER_BITCODE in m.files]
-        bitcode = [folder / layout.SANITIZER_BITCODE for folder in sanitizer]
-        bitcode += layout.for_bitcode_link(self._outside_opencl, self.version)
+        sanitizer = [m for m in having[:1] if layout.SANITIZER_BITCODE in m.files]
+        bitcode = [layout.for_compile(m) / layout.SANITIZER_BITCODE for m in sanitizer]
+        bitcode += self.bitcode(self._outside_opencl)
         if rocm := layout.rocm_folder(chosen):
             names = layout.wave_file(request.wave), layout.isa_file(request.cpu)
             bitcode += [rocm.directory / name for name in names]
         headers = layout.in_each_set(chosen, layout.MATH_HEADER)[:1]
-        return bitcode, headers + [folder / layout.SANITIZER_HEADER for folder in sanitizer]
+        return bitcode, headers + [m.directory / layout.SANITIZER_HEADER for m in sanitizer]
 
     def link_options(self) -> list[str]:
         """What an LTO link needs besides the archives."""
@@ -157,7 +161,7 @@ class Use:
 
     def _opencl(self, rocm: Manifest | None) -> list[str]:
         libraries = layout.further(self.chosen) if rocm else self.chosen.libraries
-        own = _linked_at_compile(layout.for_bitcode_link(libraries, self.version))
+        own = _linked_at_compile(self.bitcode(libraries))
         return [_rocm_path(rocm) if rocm else "-nogpulib", *own]
 
     def _openmp(self, rocm: Manifest | None) -> list[str]:
@@ -184,7 +188,7 @@ class Use:
 
 
 def _rocm_path(rocm: Manifest) -> str:
-    return f"--rocm-device-lib-path={rocm.directory}"
+    return f"--rocm-device-lib-path={layout.for_compile(rocm)}"
 
 
 def _linked_at_compile(paths: Iterable[Path]) -> list[str]:

@@ -51,7 +51,7 @@ def arguments(chosen: Selection, consumer: str, wishes: Wishes) -> list[str]:
     if consumer != "hip":
         return clang.quietly([*use.target(consumer), *use.additions(consumer)])
     # This option takes just one file, but unlike -Wp it survives --save-temps and a comma.
-    path, *more = layout.for_bitcode_link(libraries := use.added(consumer), use.version)
+    path, *more = use.bitcode(libraries := use.added(consumer))
     if more:
         from devlibs.consumers import merged
         from devlibs.llvm.toolchain import Toolchain

@@ -16,6 +16,8 @@ from devlibs.llvm.toolchain import Toolchain
 from devlibs.store.manifest import OPTIONS_BITCODE, Manifest, slug
 from devlibs.store.storage import File
 
+_VERSION_NOTE = b"Paths lead through this folder, so that an older clang's error shows its name.\n"
+
 
 def variant_files(manifest: Manifest, toolchain: Toolchain) -> dict[str, bytes]:
     """The files for one variant's folder, by name. The manifest names the libraries' own."""
@@ -30,6 +32,7 @@ def variant_files(manifest: Manifest, toolchain: Toolchain) -> dict[str, bytes]:
         files[layout.GUARD_HEADER] = guard_header.text(manifest.variant)
         if OPTIONS_BITCODE in manifest.files:
             files[layout.MATH_HEADER] = hip_headers.for_math()
+    files[layout.version_note(manifest)] = _VERSION_NOTE
     return files | _settings(manifest, [*manifest.files, *files])
 
 

@@ -16,18 +16,25 @@ def _header(name: str, condition: str, lines: Iterable[str]) -> bytes:
     opening = (
         f"#if defined(__HIP_DEVICE_COMPILE__) && !defined({guard}){condition}\n#define {guard}"
     )
-    return "\n".join([opening, *lines, "#endif\n"]).encode()
+    return "\n".join([opening, "#pragma clang system_header", *lines, "#endif\n"]).encode()
 
 
 def for_math() -> bytes:
-    """The compile defines these controls itself, and the options file then yields to it."""
-    definitions = (
-        f"#if defined({macro}) && {macro}\n"
-        f'extern "C" __attribute__((constant, used, visibility("hidden"), selectany))\n'
-        f"const bool {OPTION_CONTROLS[option]} = true;\n#endif"
-        for option, macro in _MACROS.items()
-    )
-    return _header(layout.MATH_HEADER, "", definitions)
+    """The compile defines these controls itself, and the options file then yields to it.
+
+    They are aliases because HIP lets the host change any variable with a name, which stops folding.
+    """
+    lines = [
+        'static __attribute__((device)) const bool __devlibs_on __asm__("__devlibs_on") = true;'
+    ]
+    for option, macro in _MACROS.items():
+        lines += [
+            f"#if defined({macro}) && {macro}",
+            'extern "C" __attribute__((device, alias("__devlibs_on"), visibility("hidden")))',
+            "#ifdef __CLANG_RDC__\n__attribute__((weak))\n#endif",
+            f"const bool {OPTION_CONTROLS[option]};\n#endif",
+        ]
+    return _header(layout.MATH_HEADER, "", lines)
 
 
 def for_sanitizer(

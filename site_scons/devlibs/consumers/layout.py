@@ -52,6 +52,19 @@ def outside_opencl(chosen: Selection) -> list[ChosenLibrary]:
     ]
 
 
+def version_note(manifest: Manifest) -> str:
+    """An older clang stops at the first bitcode file, before any header of ours can speak. All that
+    it shows of ours is that file's path, so the path leads through this file's folder."""
+    return f"needs-clang-{manifest.llvm}-or-later/README"
+
+
+def for_compile(manifest: Manifest) -> Path:
+    """The variant's folder, spelled for the bitcode that a compile reads."""
+    if (note := version_note(manifest)) not in manifest.files:
+        return manifest.directory
+    return (manifest.directory / note).with_name("..")
+
+
 def headers_from_variant(manifest: Manifest) -> str:
     return "include" if manifest.has_own_headers else "../../../include"
 

@@ -22,7 +22,7 @@ BUNDLED_SET, ROCM_SET = "devlibs", "rocm"
 ROCM_LIBRARIES = frozenset({"asanrtl", "hip", "opencl", "ocml", "ockl"})
 MAX_SET_NAME_LENGTH = 48
 _FILE_NAME = re.compile(r"\w[\w.+-]*", re.ASCII)
-_HEADER_NAME = re.compile(r"include(/(?!\.\.?(/|$))[^/\0]+)+")
+_NESTED_NAME = re.compile(r"(include|needs-[\w-]+)(/(?!\.\.?(/|$))[^/\0]+)+")
 
 
 def member_digest(member: bytes | memoryview) -> str:
@@ -142,7 +142,7 @@ class Manifest(NamedTuple):
                 _typed(data["llvm"], int),
                 libraries,
                 _mapping(data["pinned"], int),
-                {n if _HEADER_NAME.fullmatch(n) else _file_name(n): d for n, d in files.items()},
+                {n if _NESTED_NAME.fullmatch(n) else _file_name(n): d for n, d in files.items()},
                 _file_name(data["set"]) if version > 1 else _set_in_format_1(libraries),
                 _typed(data.get("version") or "", str) or None,
                 version,
