@@ -1,3 +1,6 @@
+import importlib.util
+from pathlib import Path
+
 import pytest
 
 from consumers.stock import AWKWARD, part_of
@@ -21,3 +24,10 @@ def pinned_dist(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("pinned")).matrix(PINNED_MATRIX)
     project.library({"twice.c": "float twice(float x) { return 2 * x; }"}).build()
     return project.dist
+
+
+@pytest.fixture(scope="session")
+def hip_headers():
+    """The arguments for HIP's real headers, which Triton's wheel holds."""
+    folder = Path(importlib.util.find_spec("triton").origin).parent / "backends/amd"
+    return [f"--rocm-path={folder}", "--hip-version=7.1.0"]

@@ -5,7 +5,7 @@ import yaml
 
 from consumers.stock import EXAMPLES, KERNELS, clang, clang_error, disassembly, part_of, target_of
 from devlibs import DevlibsError, Multilib
-from support import variant_folder
+from support import run, variant_folder
 
 real_tools = pytest.mark.real_tools
 SEVERAL = (
@@ -38,7 +38,7 @@ def test_one_hip_command_compiles_for_several_processors(moved_rocm, tmp_path, c
 @pytest.mark.parametrize(
     ("wrong", "cause"),
     [
-        ("--offload-arch=gfx1030", "gfx1030/wave32/ocml.bc"),
+        ("--offload-arch=gfx1030", "gfx1030/wave32/"),
         ("-mwavefrontsize64", "for gfx1100 wave32, and this compile is for wave64"),
         ("-mcode-object-version=5", "amdhsa_code_object_version"),
     ],
@@ -86,3 +86,49 @@ def test_no_generated_file_holds_an_absolute_path(pinned_dist):
     files = [path for path in pinned_dist.rglob("*") if path.is_file()]
     assert {".cfg", ".cmake", ".pc", ".yaml", ".h"} <= {path.suffix for path in files}
     assert not [path for path in files if bytes(pinned_dist.parent) in path.read_bytes()]
+
+
+MATH = """#include <hip/hip_runtime.h>
+__global__ void k(float *x) { x[threadIdx.x] = sinf(x[0]) + powf(x[1], x[2]) + sin((double)x[3]); }"""
+
+
+@real_tools
+def test_that_command_follows_clangs_math_flags(moved_rocm, hip_headers, tmp_path):
+    def instructions(*arguments):
+        command = [
+            *hip_headers,
+            "--offload-arch=gfx1100",
+            *SEVERAL[1:3],
+            "-O2",
+            "-Wall",
+            "-xhip",
+            "-",
+        ]
+        clang(*command, *arguments, "-o", tmp_path / "k", input=MATH)
+        return disassembly(tmp_path / "k").count("\n")
+
+    folder = f"--rocm-device-lib-path={variant_folder(moved_rocm, 'gfx1100', 32)}"
+    by_clang = [instructions(folder, *more) for more in ([], ["-ffast-math"])]
+    config = f"--config={moved_rocm / 'hip.cfg'}"
+    assert [instructions(config, *more) for more in ([], ["-ffast-math"])] == by_clang
+    assert by_clang[1] < by_clang[0]
+
+
+@real_tools
+def test_that_command_links_the_sanitizer_only_when_asked(moved_rocm, hip_headers, tmp_path):
+    def symbols(*arguments):
+        command = [
+            *hip_headers,
+            f"--config={moved_rocm / 'hip.cfg'}",
+            *SEVERAL[1:3],
+            "-O2",
+            "-xhip",
+            "-",
+        ]
+        clang(
+            *command, "--offload-arch=gfx942:xnack+", *arguments, "-o", tmp_path / "k", input=MATH
+        )
+        return run("llvm-nm-22", tmp_path / "k")
+
+    assert " t __asan_report_load4" in symbols("-fsanitize=address")
+    assert "asan" not in symbols()

@@ -1,9 +1,7 @@
 """select --flags, for clang."""
 
-import os
-import shutil
+import re
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -21,7 +19,7 @@ from consumers.stock import (
     part_of,
     target_of,
 )
-from support import digests, ir_of, refusal, run, variant_folder
+from support import attempt, refusal, run, variant_folder
 
 real_tools = pytest.mark.real_tools
 BODY = "out[dl_global_id(0)] = dl_sin_f32(dl_wave_scan_add_f32(*out));"
@@ -181,40 +179,53 @@ def test_a_library_built_beside_rocms_reaches_every_language(project, rocm_bitco
         assert "v_fma" in disassembly(tmp_path / "k")
 
 
-def copy_in(arguments):
-    return Path(next(word for word in arguments if word.endswith("libwave.a"))).parent
+def test_a_family_serves_its_members_where_it_stands(family_dist):
+    folder = variant_folder(family_dist, "gfx11-generic", 32)
+    assert str(folder / "libwave.a") in flags(family_dist, "lto", "gfx1151")
 
 
-def test_the_retargeted_copy_is_made_once_and_mended(family_dist, tmp_path):
-    cache = {"env": os.environ | {"DEVLIBS_CACHE": str(tmp_path)}}
-    copy = copy_in(flags(family_dist, "lto", "gfx1151", **cache))
-    assert copy.is_relative_to(tmp_path)
-    ir = ir_of(copy / "wave.bc")
-    assert '"target-cpu"="gfx1151"' in ir and "gfx11-generic" not in ir
-
-    whole, inode = digests(copy), (copy / "libwave.a").stat().st_ino
-    assert copy_in(flags(family_dist, "lto", "gfx1151", **cache)) == copy
-    assert (copy / "libwave.a").stat().st_ino == inode
-
-    (copy / "libwave.a").write_bytes(b"cut short")
-    (copy / "math.bc").unlink()
-    flags(family_dist, "lto", "gfx1151", **cache)
-    assert digests(copy) == whole
+@real_tools
+def test_openmp_needs_no_rocm_and_keeps_its_runtime(family_dist, tmp_path):
+    chosen = flags(family_dist, "openmp", "gfx1151")
+    clang(*chosen, "-O2", "-c", EXAMPLES / "fat/count.c", cwd=tmp_path)
+    assert "-lompdevice" in attempt("clang-22", "-###", *chosen, "count.o", cwd=tmp_path).stderr
 
 
-def test_a_damaged_family_variant_is_not_copied(family_dist, tmp_path):
-    dist = shutil.copytree(family_dist, tmp_path / "dist")
-    with (variant_folder(dist, "gfx11-generic", 32) / "wave.bc").open("ab") as file:
-        file.write(b"more")
-    said = refusal("select", "--dist", dist, "--mcpu", "gfx1103", "--flags", "hip")
-    assert "wave.bc is not the one in variant.json" in said
+@real_tools
+@pytest.mark.parametrize("consumer", [*KERNELS, "openmp"])
+def test_an_older_clang_is_told_which_it_needs(moved_rocm, tmp_path, consumer):
+    kernel = KERNELS.get(consumer, [EXAMPLES / "fat/count.c"])
+    done = attempt("clang-19", *flags(moved_rocm, consumer, "gfx1100"), *kernel, cwd=tmp_path)
+    assert done.returncode == 1 and re.search(r"needs?.clang.22.or.later", done.stderr), done.stderr
 
 
-def test_a_cache_that_cannot_be_written_is_named(family_dist, tmp_path):
-    (tmp_path / "file").touch()
-    environment = os.environ | {"DEVLIBS_CACHE": str(tmp_path / "file")}
-    command = ("select", "--dist", family_dist, "--mcpu", "gfx1151", "--flags", "lto")
-    assert "set DEVLIBS_CACHE" in refusal(*command, env=environment)
+@real_tools
+@pytest.mark.parametrize("consumer", KERNELS)
+@pytest.mark.parametrize(
+    ("cpu", "feature", "sign"),
+    [("gfx1100", "+cumode", "workgroup_processor_mode 0"), ("gfx942", "+tgsplit", "tg_split 1")],
+)
+def test_a_mode_reaches_the_code(moved_rocm, tmp_path, consumer, cpu, feature, sign):
+    def descriptors(*mattr):
+        clang(*flags(moved_rocm, consumer, cpu, *mattr), *KERNELS[consumer], "-o", tmp_path / "k")
+        return run("llvm-objdump-22", "-D", "-j.rodata", tmp_path / "k")
+
+    assert sign in descriptors("--mattr", feature) and sign not in descriptors()
+
+
+@real_tools
+def test_a_mode_reaches_the_librarys_code_at_O0(moved_rocm, tmp_path):
+    def waits(*mattr):
+        clang(*flags(moved_rocm, "lto", "gfx1100", *mattr), *KERNELS["lto"], "-o", tmp_path / "k")
+        return disassembly(tmp_path / "k")
+
+    assert "<__ockl_" in waits() and "<__ockl_" not in waits("--mattr=+precise-memory")
+
+
+@real_tools
+def test_a_feature_with_no_option_of_its_own_reaches_the_kernel(moved_rocm):
+    chosen = flags(moved_rocm, "opencl", "gfx1100", "--mattr=+unaligned-access-mode")
+    assert "+unaligned-access-mode" in clang(*chosen, *KERNELS["opencl"], "-S", "-emit-llvm", "-o-")
 
 
 @pytest.mark.parametrize(
@@ -223,6 +234,9 @@ def test_a_cache_that_cannot_be_written_is_named(family_dist, tmp_path):
         ("--mcpu sm_80 --flags hip", "no hip for sm_80"),
         ("--mcpu sm_80 --flags lto --code-object-version 5", "no choice of code object"),
         ("--mcpu gfx11-generic --flags lto --code-object-version 5", "needs code object version 6"),
+        ("--mcpu gfx1100 --flags hip --mattr +real-true16", "no option that gives +real-true16"),
+        ("--mcpu gfx1100 --flags triton --mattr +cumode", "no choice of +cumode"),
+        ("--mcpu gfx1100 --flags lto --keep-rocm", "leave out --keep-rocm"),
         ("--mcpu gfx11-generic --flags triton", "ask for one of its processors"),
         ("--mcpu gfx1100 --wave 64 --flags triton", "in wave32 only"),
         ("--mcpu gfx1100 --code-object-version 5", "goes with --flags"),

@@ -1,50 +1,13 @@
 """Triton, which compiles without a GPU."""
 
 import json
-import os
-import sys
 
 import pytest
 
-from consumers.stock import EXAMPLES, part_of, select, target_of
-from support import attempt, refusal, run, variant_folder
+from consumers.stock import part_of, select, target_of, triton
+from support import attempt, refusal, variant_folder
 
 pytestmark = pytest.mark.real_tools
-# In a process of its own, as Triton's LLVM must not meet llvmlite's.
-COMPILE = """
-import json, sys
-from pathlib import Path
-import triton, triton.language as tl
-from triton.language import core
-from sine import compile_for, sine
-
-@core.extern
-def wave_sine(x, _semantic=None):
-    f32 = core.dtype("fp32")
-    for name in ("dl_wave_reduce_add_f32", "dl_sin_f32"):
-        x = core.extern_elementwise("", "", [x], {(f32,): (name, f32)}, False, _semantic=_semantic)
-    return x
-
-@triton.jit
-def bundled(out, x):
-    i = tl.arange(0, 256)
-    tl.store(out + i, wave_sine(tl.load(x + i)))
-
-for number, (kernel, arch, libs) in enumerate(json.loads(sys.argv[1])):
-    made = compile_for(arch, libs, globals()[kernel]).asm
-    Path(f"{number}.ll").write_text(made["llir"])
-    Path(f"{number}.hsaco").write_bytes(made["hsaco"])
-"""
-
-
-def triton(folder, *jobs, runner=run):
-    (folder / "compile.py").write_text(COMPILE)
-    environment = os.environ | {
-        "PYTHONPATH": str(EXAMPLES / "triton"),
-        "PYTHONDONTWRITEBYTECODE": "1",
-        "TRITON_CACHE_DIR": str(folder / "cache"),
-    }
-    return runner(sys.executable, "compile.py", json.dumps(jobs), cwd=folder, env=environment)
 
 
 def extern_libs(dist, arch):
