@@ -49,7 +49,8 @@ def dists(rocm_dist, tmp_path_factory):
     mine = Project(folder / "mine").matrix("gfx1100: 32", "name: mine")
     source = """float __ocml_sin_f32(float);
     float mine(float x) { return 54321 * __ocml_sin_f32(x); }"""
-    mine.library({"a.c": source}, "needs: [rocm/ocml]", "mine").build("--dist", rocm)
+    mine.library({"a.c": source}, "needs: [rocm/ocml]", "mine")
+    mine.build(env=os.environ | {"DEVLIBS_PATH": str(rocm)})
     return {"rocm": rocm, "one": one.dist, "mine": mine.dist}
 
 

@@ -1,6 +1,7 @@
 """Which libraries of several sets serve a request."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -25,7 +26,7 @@ def made(tmp_path_factory):
         for library, given in libraries.items():
             ir, needs = (given, "") if isinstance(given, str) else given
             project.library({"a.ll": ir}, f"needs: [{needs}]", library)
-        project.build(*(["--dist", beside] if beside else []))
+        project.build(env=os.environ | {"DEVLIBS_PATH": str(beside or "")})
         return project.dist
 
     return build

@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from devlibs.consumers import fat
+    from devlibs.consumers import clang, fat
     from devlibs.files import write_atomically
     from devlibs.llvm.toolchain import Toolchain
 
@@ -49,3 +49,5 @@ def run(arguments: argparse.Namespace) -> None:
         data = fat.archive_of(images, Toolchain(arguments.llvm, arguments.clang), arguments.host)
         write_atomically(path := arguments.out / f"libdevlibs-wave{wave}.a", data)
         print(f"{path}: {some(fat.variant_for(each).target_id for each in sized)}")
+        if needed := max(clang.wave_for_offload_link(each.request) for each in sized):
+            print(f"link it with {' '.join(needed)}")

@@ -9,6 +9,7 @@ from devlibs.errors import TargetError
 from devlibs.store.catalogue import Selection
 from devlibs.store.link_order import ChosenLibrary
 from devlibs.store.manifest import Manifest
+from devlibs.targets import Variant
 from devlibs.targets.llvm_versions import NEWEST_LLVM, llvm_version
 
 # The features that clang's driver has options for, which alone reach just the device's compile.
@@ -176,7 +177,8 @@ class Use:
         return [*self.link_options(), *self._archives("-Xlinker", self.chosen.libraries), *guards]
 
     def _offload_archives(self, libraries: Sequence[ChosenLibrary]) -> list[str]:
-        return self._archives(f"-Xoffload-linker-{self.chosen.request.triple}", libraries)
+        option = f"-Xoffload-linker-{self.chosen.request.triple}"
+        return [*self._archives(option, libraries), *wave_for_offload_link(self.chosen.request)]
 
     def _archives(self, option: str, libraries: Sequence[ChosenLibrary]) -> list[str]:
         guards = layout.in_each_set(self.chosen, layout.LINK_GUARD)
@@ -185,6 +187,16 @@ class Use:
             # A function's own features replace the link's, so only inlining gives it the kernel's.
             words.append("--plugin-opt=-amdgpu-function-calls=false")
         return [each for word in words for each in (option, word)]
+
+
+def wave_for_offload_link(request: Variant) -> list[str]:
+    """clang-linker-wrapper does not tell lld the wave size, which the archives' guards test."""
+    if request.wave == request.processor.waves[0]:
+        return []
+    return [
+        f"-Xoffload-linker-{request.triple}",
+        f"-plugin-opt=-mattr=+wavefrontsize{request.wave}",
+    ]
 
 
 def _rocm_path(rocm: Manifest) -> str:

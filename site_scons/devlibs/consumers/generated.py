@@ -22,14 +22,8 @@ _VERSION_NOTE = b"Paths lead through this folder, so that an older clang's error
 def variant_files(manifest: Manifest, toolchain: Toolchain) -> dict[str, bytes]:
     """The files for one variant's folder, by name. The manifest names the libraries' own."""
     files = control_files.files(manifest, toolchain)
-    if OPTIONS_BITCODE in manifest.files and OPTIONS_BITCODE not in files:
-        from devlibs.llvm.stamp import Stamp
-
-        values = tuple(control_files._defaults(manifest).controls().items())
-        template = control_files._template(manifest.variant.triple, values, True, toolchain)
-        files[OPTIONS_BITCODE] = template.stamped(Stamp.of(manifest.variant))
     if manifest.variant.architecture.uses_rocm:
-        files[layout.GUARD_HEADER] = guard_header.text(manifest.variant)
+        files[layout.GUARD_HEADER] = guard_header.text(manifest.variant, manifest.llvm)
         if OPTIONS_BITCODE in manifest.files:
             files[layout.MATH_HEADER] = hip_headers.for_math()
     files[layout.version_note(manifest)] = _VERSION_NOTE
