@@ -89,10 +89,10 @@ def test_the_version_is_checked(pinned_dist, tmp_path):
 def test_installations_for_two_majors_are_found_together(pinned_dist, tmp_path):
     libdir = tmp_path / f"[{AWKWARD}]" / "lib"
     for major, targets in ((19, ["gfx90a", "gfx11-generic"]), (22, ["gfx90a"])):
-        root = part_of(pinned_dist, libdir / f"devlibs/llvm-{major}", *targets)
+        root = part_of(pinned_dist, libdir / f"devlibs/lib/llvm-{major}", *targets)
         for fragment in root.glob("*/*/*/variant.cmake"):
             fragment.write_text(fragment.read_text().replace('llvm "22"', f'llvm "{major}"'))
-    for name, data in generated.libdir_files("devlibs/llvm-22").items():
+    for name, data in generated.libdir_files("devlibs/lib/llvm-22").items():
         write_atomically(libdir / name, data)
     requests = ("MCPU gfx90a", "MCPU gfx90a LLVM_VERSION 21", "MCPU gfx1151")
     script = "".join(chosen(request, "LLVM", f"v{n}") for n, request in enumerate(requests))
@@ -139,10 +139,12 @@ def test_a_family_links_through_cmake(moved_rocm, tmp_path):
 
 def test_an_installed_pkg_config_file_links_a_kernel(rocm_dist, tmp_path):
     libdir = tmp_path / "a prefix/lib"
-    (found,) = Multilib(part_of(rocm_dist, libdir / "devlibs/llvm-22", "gfx942")).variants()
-    for name, data in generated.libdir_variant_files(found.manifest, "devlibs/llvm-22").items():
+    (found,) = Multilib(part_of(rocm_dist, libdir / "devlibs/rocm/llvm-22", "gfx942")).variants()
+    for name, data in generated.libdir_variant_files(
+        found.manifest, "devlibs/rocm/llvm-22"
+    ).items():
         write_atomically(libdir / name, data)
     environment = os.environ | {"PKG_CONFIG_PATH": str(libdir / "pkgconfig")}
-    query = ("pkg-config", "--cflags", "--libs", "devlibs-llvm-22-gfx942-wave64")
+    query = ("pkg-config", "--cflags", "--libs", "devlibs-rocm-llvm-22-gfx942-wave64")
     clang(*KERNELS["lto"], *shlex.split(run(*query, env=environment)), "-o", tmp_path / "k")
     assert target_of(tmp_path / "k") == ("gfx942", 64)

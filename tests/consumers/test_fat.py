@@ -26,7 +26,7 @@ def test_both_wave_sizes_of_one_processor_do_not_link(moved_rocm, tmp_path):
         devlibs("fat", "--dist", moved_rocm, "--out", tmp_path, "--target=gfx1100", "--wave", wave)
     archives = ("libdevlibs-wave64.a", "libdevlibs-wave32.a")
     said = clang_error("--offload-arch=gfx1100", *PROGRAM, *archives, cwd=tmp_path)
-    assert "gfx1100 wave32" in said and "gfx1100 wave64" in said
+    assert "devlibs wave size" in said and "wave32" in said and "wave64" in said
 
 
 @real_tools
@@ -49,3 +49,12 @@ def test_llvm_reads_the_target_ids_that_were_asked_for(pinned_dist, tmp_path):
 def test_refusals(pinned_dist, tmp_path, arguments, cause):
     assert cause in refusal("fat", "--dist", pinned_dist, "--out", tmp_path, *arguments.split())
     assert not any(tmp_path.iterdir())
+
+
+@real_tools
+def test_the_other_wave_size_links_with_the_option_that_is_printed(moved_rocm, tmp_path):
+    said = devlibs("fat", "--dist", moved_rocm, "--out", tmp_path, "--target=gfx1100", "--wave=64")
+    needed = said.partition("link it with ")[2].split()
+    target = ("--offload-arch=gfx1100", "-Xarch_device", "-mwavefrontsize64")
+    clang(*target, *PROGRAM, "libdevlibs-wave64.a", *needed, cwd=tmp_path)
+    assert target_of(embedded(tmp_path / "count", "gfx1100")) == ("gfx1100", 64)

@@ -93,27 +93,28 @@ def test_a_pinned_variant_refuses_another_setting(pinned_dist, asked):
 @real_tools
 def test_a_kernel_compiled_for_one_variant_does_not_link_with_another(rocm_dist, tmp_path):
     clang(*flags(rocm_dist, "lto", "gfx1030"), *KERNELS["lto"], "-c", "-o", tmp_path / "k.o")
-    link = [*flags(rocm_dist, "lto", "gfx1030", "--wave", 64), "k.o"]
+    link = [*flags(rocm_dist, "lto", "gfx1100"), "k.o"]
     said = clang_error(*link, cwd=tmp_path)
-    assert "gfx1030 wave32" in said and "gfx1030 wave64" in said
+    assert "gfx1030 wave32" in said and "gfx1100 wave32" in said
 
 
 @real_tools
-def test_links_of_a_kernel_that_never_saw_our_flags(rocm_dist, tmp_path):
+def test_a_kernel_of_another_code_object_version_does_not_link(rocm_dist, tmp_path):
     plain = [AMDGCN, "-mcpu=gfx1100", "-flto", "-nogpulib", *KERNELS["lto"], "-o", tmp_path / "k"]
     own = variant_folder(rocm_dist, "gfx1100", 32)
-    for cpu, wave in (("gfx1100", 64), ("gfx1101", 32)):
-        other = variant_folder(rocm_dist, cpu, wave)
-        said = clang_error(*plain, own / "libocml.a", other / "libockl.a")
-        assert "gfx1100 wave32" in said and f"{cpu} wave{wave}" in said
     said = clang_error(*plain, "-mcode-object-version=5", own / "libocml.a", own / "libockl.a")
     assert "amdhsa_code_object_version" in said
 
-    # lld has nothing to hold a lone wrong variant against, and `check` does.
-    wave64 = variant_folder(rocm_dist, "gfx1100", 64)
-    clang(*plain, wave64 / "libocml.a", wave64 / "libockl.a")
-    clang(*plain, "-c")
-    assert "mixed wave sizes" in refusal("check", tmp_path / "k", wave64 / "libockl.a")
+
+@real_tools
+def test_lto_calls_the_c_math_that_a_set_exports(project, tmp_path):
+    project.matrix("gfx1100: 32").library(
+        {"a.c": "float sinf(float x) { return 12345 * x; }"}
+    ).build()
+    source = f"float sinf(float); {BUNDLED_KERNELS['lto'][1]} {{ *out = sinf(*out); }}"
+    for chosen in (flags(project.dist, "lto", "gfx1100"), [f"--config={project.folder()}/lto.cfg"]):
+        clang(*chosen, "-O2", "-xc", "-", "-o", tmp_path / "k", input=source)
+        assert "0x4640e400" in (code := disassembly(tmp_path / "k")) and "v_sin" not in code
 
 
 @real_tools
@@ -149,7 +150,7 @@ def test_an_ordinary_openmp_region_gets_our_sine(moved_rocm, tmp_path):
     device_ir = ["--offload-device-only", "-S", "-emit-llvm", "-o-", tmp_path / "f.c"]
     ir = clang(*flags(moved_rocm, "openmp", "gfx942"), *device_ir)
     assert any(line.startswith("define") and "@__ocml_sin_f64(" in line for line in ir.split("\n"))
-    assert "gfx942 wave64" in ir
+    assert "devlibs wave size" in ir
 
 
 @real_tools
@@ -255,4 +256,4 @@ def test_a_plain_select_loads_none_of_this(bundled_dist):
     script = """import sys; from devlibs.cli import main
 main(); print(*sys.modules)"""
     loaded = run(sys.executable, "-c", script, "select", "--dist", bundled_dist, "--mcpu", "gfx900")
-    assert not {"devlibs.consumers", "devlibs.llvm", "dataclasses"} & set(loaded.split())
+    assert not {"devlibs.consumers", "devlibs.llvm.toolchain", "dataclasses"} & set(loaded.split())

@@ -28,14 +28,19 @@ extern "C" __device__ {DECLARED}
 __global__ void k(float *x) {{ {CALL} + cosf(x[threadIdx.x]); }}""",
     "opencl": f"{DECLARED} kernel void k(global float *x) {{ {CALL} + cos(x[2]); }}",
     "lto": f'{DECLARED} __attribute__((amdgpu_kernel, visibility("protected"))) void k(float *x) {{ {CALL}; }}',
-    "openmp": f"""{DECLARED}
+    "openmp": f"""#ifdef __AMDGPU__
+{DECLARED}
+#else
+#define one
+#define mine
+#endif
 int main(int n, char **v) {{
   float x[2] = {{n, n}};
 #pragma omp target teams ompx_bare num_teams(1) thread_limit(32) map(x)
   {CALL};
 }}""",
 }
-LANGUAGES = {"hip": "-xhip", "opencl": "-xcl", "lto": "-xc", "openmp": "-xc"}
+NAMES = {"hip": "k.hip", "opencl": "k.cl", "lto": "k.c", "openmp": "k.c"}
 MARKS = ("0x4640e400", "0x47543100")  # 12345 and 54321, the constants in `one` and `mine`.
 
 
@@ -59,13 +64,12 @@ def compiled(hip_headers, tmp_path):
     """Compiles the kernel, which must end up with both sets' code and no call."""
 
     def check(consumer, *arguments):
-        (tmp_path / "source").write_text(SOURCES[consumer])
+        (tmp_path / NAMES[consumer]).write_text(SOURCES[consumer])
         own = {
             "hip": [*hip_headers, "--offload-device-only", "--no-gpu-bundle-output"],
             "openmp": ["--no-offloadlib"],
         }.get(consumer, [])
-        source = LANGUAGES[consumer], "source", "-xnone"
-        clang(*own, "-O2", *source, *arguments, "-o", "k", cwd=tmp_path)
+        clang(*own, "-O2", NAMES[consumer], *arguments, "-o", "k", cwd=tmp_path)
         made = embedded(tmp_path / "k", "gfx1100") if consumer == "openmp" else tmp_path / "k"
         assert_whole(made)
 
@@ -113,7 +117,9 @@ def test_the_merged_copy_is_made_once_and_mended(dists, tmp_path):
 def test_a_set_that_comes_first_replaces_a_function_of_rocms(dists, project, tmp_path):
     project.matrix("gfx1100: 32")
     project.library({"a.c": "float __ocml_cos_f32(float x) { return 12345 * x; }"}).build()
-    (tmp_path / "k.cl").write_text("kernel void k(global float *x) { *x = cos(*x); }")
+    (tmp_path / "k.cl").write_text(
+        "float __ocml_cos_f32(float); kernel void k(global float *x) { *x = __ocml_cos_f32(*x); }"
+    )
     chosen = flags(project.dist, "opencl", "gfx1100", "--dist", dists["rocm"])
     assert MARKS[0] in clang(*chosen, "-O2", "-S", "-o-", tmp_path / "k.cl")
 

@@ -20,9 +20,9 @@ def test_libdevice_kernels_use_our_bitcode(moved_rocm, tmp_path):
     triton(tmp_path, *jobs, ("sine", "gfx1100", {}))
     for number, (arch, wave) in enumerate(waves.items()):
         ir = (tmp_path / f"{number}.ll").read_text()
-        assert f'!"{arch} wave{wave} ' in ir and "@__ocml" not in ir
+        assert f'"devlibs wave size", !"wave{wave}"' in ir and "@__ocml" not in ir
         assert target_of(tmp_path / f"{number}.hsaco") == (arch, wave)
-    assert "devlibs processor" not in (tmp_path / "3.ll").read_text()
+    assert "devlibs wave size" not in (tmp_path / "3.ll").read_text()
 
 
 def test_the_function_body_is_ours_and_not_tritons(project, tmp_path):

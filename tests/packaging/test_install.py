@@ -202,3 +202,23 @@ def test_what_is_missing_is_named(small, tmp_path):
     assert "--clang-default" in refusal("install", *place, "--wave", "64")
     assert "it is empty" in attempt(*DEVLIBS, "install", "--prefix", "", cwd=tmp_path).stderr
     assert not any(tmp_path.iterdir())
+
+
+def test_a_set_whose_name_follows_its_libraries_replaces_its_earlier_self(project, prefix):
+    project.matrix("gfx1100: 32").library(
+        {"a.ll": "define void @a() { ret void }"}, name="a"
+    ).build()
+    install(project.dist, prefix)
+    project.library({"b.ll": "define void @b() { ret void }"}, name="b").build()
+    assert "removed the older gfx1100 wave32" in install(project.dist, prefix)
+    assert [path.name for path in (prefix / "lib/devlibs").iterdir()] == ["a-b"]
+
+
+@pytest.mark.real_tools
+def test_clangs_default_follows_a_newer_install(project, tmp_path):
+    project.matrix("gfx1100: 32").library({"a.ll": "define void @b() { ret void }"}, name="ockl")
+    for value, more in ((1, ["--clang-default", "gfx1100"]), (2, [])):
+        project.library({"a.ll": f"define i32 @a() {{ ret i32 {value} }}"}, name="ocml").build()
+        install(project.dist, "/usr", "--destdir", tmp_path / "stage", *more)
+    (copied,) = (tmp_path / "stage").rglob("bitcode/ocml.bc")
+    assert copied.read_bytes() == (project.folder() / "ocml.bc").read_bytes()

@@ -9,7 +9,7 @@ import zipfile
 
 import pytest
 
-from support import attempt, devlibs, digests, refusal, run
+from support import Project, attempt, devlibs, digests, refusal, run
 
 SHARES = ["common", "gfx10-3", "gfx11", "gfx90a"]
 LICENSE = b"Anyone may use this.\n"
@@ -167,3 +167,80 @@ def test_rocm_packages_carry_amds_licence(rocm_19, tmp_path):
     prefix = unpack(package(rocm_19, tmp_path, "--target", "gfx90a"), tmp_path)
     licence = prefix / "lib/devlibs/rocm/llvm-19/licenses/ocml/LICENSE.TXT"
     assert "Advanced Micro Devices" in licence.read_text()
+
+
+@pytest.fixture(scope="module")
+def two_sets(tmp_path_factory):
+    """The builds of `base`, which has three libraries, and of `user`, which needs one of them."""
+    base, user = (Project(tmp_path_factory.mktemp(name)) for name in ("base", "user"))
+    base.matrix("gfx1100: 32, gfx1101: 32", "name: base\nversion: 2.5-1")
+    base.library({"a.ll": "define void @low() { ret void }"}, name="low")
+    base.library({"a.ll": "define void @spare() { ret void }"}, name="spare")
+    calling = "declare void @low()\ndefine void @{}() {{ call void @low() ret void }}"
+    base.library({"a.ll": calling.format("high")}, "needs: low", "high")
+    base.write("LICENSE", b"Copyright 2027 The authors\n" + LICENSE)
+    base.build()
+    user.matrix("gfx1100: 32", "name: my_user").library(
+        {"a.ll": calling.format("app")}, "needs: base/low"
+    )
+    user.build(env=os.environ | {"DEVLIBS_PATH": str(base.dist)})
+    return base.dist, user.dist
+
+
+def sets_in(prefix):
+    listed = json.loads(devlibs("list", "--dist", prefix, "--json"))
+    return {each["sets"][0]["name"]: sorted(each["sets"][0]["libraries"]) for each in listed}
+
+
+def test_a_package_holds_chosen_libraries_and_stores_equal_files_once(two_sets, tmp_path):
+    made = devlibs("package", "--dist", two_sets[0], "--library", "high", "--out", tmp_path)
+    assert made == f"{tmp_path}/base-llvm22-2.5-1.tar.xz\n"
+    run("tar", "-xf", made.strip(), cwd=tmp_path)
+    prefix = tmp_path / "base-2.5-1"
+    assert sets_in(prefix) == {"base": ["high", "low"]}
+    assert not [
+        p
+        for p in prefix.rglob("*")
+        if "spare" in p.name or (p.is_file() and b"libspare" in p.read_bytes())
+    ]
+    assert [path.stat().st_nlink for path in prefix.rglob("low.bc")] == [2, 2]
+    devlibs("verify", "--dist", prefix, "--target", "gfx1100")
+
+
+@pytest.mark.real_tools
+def test_sets_packages_pass_lintian_and_install_together(two_sets, tmp_path):
+    base, user = (
+        devlibs("package", "--dist", d, "--format=deb", "--out", tmp_path).strip() for d in two_sets
+    )
+    assert "E: " not in run("lintian", "--allow-root", "--fail-on", "error", base, user)
+    (root := tmp_path / "root").mkdir()
+    dpkg = ("dpkg", f"--root={root}", f"--log={tmp_path}/log", "--force-not-root,bad-path")
+    assert "depends on devlibs-set-base-llvm22" in attempt(*dpkg, "--install", user).stderr
+    run(*dpkg, "--install", base, user)
+    assert run(*dpkg, "--verify") == ""
+    assert sets_in(root / "usr").keys() == {"base", "my_user"}
+    assert [path.stat().st_nlink for path in root.rglob("low.bc")] == [2, 2]
+
+
+def test_sets_install_and_uninstall_independently(two_sets, tmp_path):
+    devlibs("install", "--dist", two_sets[0], "--prefix", tmp_path)
+    alone = digests(tmp_path)
+    devlibs("install", "--dist", two_sets[1], "--prefix", tmp_path)
+    assert alone.items() < digests(tmp_path).items()
+    assert "has the sets base, my_user; name some" in refusal("uninstall", "--prefix", tmp_path)
+    devlibs("uninstall", "--prefix", tmp_path, "--set", "my_user")
+    assert digests(tmp_path) == alone
+
+
+def test_a_killed_package_leaves_no_litter(small, tmp_path):
+    """It dies at the last moment at which it is still packing."""
+    script = """import os, sys, zipfile
+from devlibs import cli
+zipfile.ZipFile.close = lambda self: os.kill(os.getpid(), 9)
+cli.main()"""
+    command = ("package", "--dist", small.dist, "--format=tar", "--format=deb", "--format=wheel")
+    scratch = os.environ | {"TMPDIR": str(tmp_path)}
+    assert (
+        attempt(sys.executable, "-c", script, *command, cwd=tmp_path, env=scratch).returncode == -9
+    )
+    assert not any(tmp_path.iterdir())

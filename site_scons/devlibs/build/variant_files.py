@@ -6,9 +6,14 @@ from devlibs.build.built_libraries import BuiltLibrary
 from devlibs.build.plan import Plan
 from devlibs.consumers import generated, hip_headers, layout
 from devlibs.llvm import archive
+from devlibs.llvm.math.table import C_FUNCTIONS, EXACT_INTRINSICS
 from devlibs.store.manifest import OPTIONS_BITCODE, Contents, Library, Manifest, member_digest
 from devlibs.store.storage import File
 from devlibs.targets import Variant
+
+_INEXACT = sorted(
+    name for name, does in C_FUNCTIONS.items() if does.function not in EXACT_INTRINSICS
+)
 
 
 class VariantFiles:
@@ -25,8 +30,12 @@ class VariantFiles:
         plan, project, files = self._plan, self._plan.project, dict(headers)
         folder, described = plan.out / variant.folder, []
         for own, built in zip(project.libraries, libraries, strict=True):
-            needs, counts = [*own.needs, *own.borrowed], (len(built.exports), len(built.left_out))
-            described.append(library := Library(built.name, needs, *counts, built.code))
+            # A library may also call what its needs need, and a link has to check those too.
+            reached = (name for name, used in built.borrowed.items() if used)
+            needs = list(dict.fromkeys([*own.needs, *own.borrowed, *reached]))
+            counts = len(built.exports), len(built.left_out)
+            math = " ".join(name for name in _INEXACT if name in built.exports)
+            described.append(library := Library(built.name, needs, *counts, built.code, math))
             made = self._made.get((built.name, built.key)) or self._files(library, built)
             files |= made
             # The next variant links to this one's files, so memory need not hold every build.

@@ -174,7 +174,10 @@ class Use:
     def _lto(self, rocm: Manifest | None) -> list[str]:
         # With the guard in it, the kernel's object clashes with every other variant's archives.
         guards = _linked_at_compile(layout.in_each_set(self.chosen, layout.GUARD_BITCODE))
-        return [*self.link_options(), *self._archives("-Xlinker", self.chosen.libraries), *guards]
+        # clang would turn these calls into intrinsics, which back ends lack or approximate.
+        math = dict.fromkeys(n for each in self.chosen.libraries for n in each.library.math.split())
+        archives = self._archives("-Xlinker", self.chosen.libraries)
+        return [*self.link_options(), *archives, *guards, *(f"-fno-builtin-{n}" for n in math)]
 
     def _offload_archives(self, libraries: Sequence[ChosenLibrary]) -> list[str]:
         option = f"-Xoffload-linker-{self.chosen.request.triple}"

@@ -16,7 +16,8 @@ def text(manifest: Manifest, directory: str, stem_of: Callable[[str], str]) -> b
     }
     # Another set's family may serve this processor, and must not have the last word.
     processor = f" {variant.architecture.cpu_option}=${{mcpu}}" * (not variant.processor.is_family)
-    served = (each for each in answers.requests_served(variant) if each != variant)
+    version = manifest.version or __version__
+    served = (slug(each) for each in answers.requests_served(variant) if each != variant)
     options = f"--config=${{libdir}}/lto.cfg{processor}"
     lines = [
         f"libdir={directory}",
@@ -27,8 +28,8 @@ def text(manifest: Manifest, directory: str, stem_of: Callable[[str], str]) -> b
         "",
         f"Name: {manifest.set} {variant}",
         f"Description: GPU device libraries: {', '.join(names)}",
-        f"Version: {manifest.version or __version__}",
-        f"Provides: {', '.join(f'{stem_of(manifest.set)}-{slug(each)}' for each in served)}",
+        f"Version: {version}",
+        f"Provides: {', '.join(f'{stem_of(manifest.set)}-{each} = {version}' for each in served)}",
         f"Requires: {', '.join(f'{stem_of(name)}-{slug(variant)}' for name in sorted(needs))}",
         f"Cflags: {options} -I${{includedir}}",
         f"Libs: {options} -L${{libdir}} {' '.join(f'-l{name}' for name in names)}",

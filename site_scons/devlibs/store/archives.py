@@ -18,11 +18,6 @@ class Archive(NamedTuple):
         return self.data[member.start : member.end]
 
 
-def read_checked(manifest: Manifest, name: str) -> bytes:
-    """Read one of a variant's files."""
-    return manifest.checked(name)
-
-
 def read_archive(manifest: Manifest, library: Library) -> Archive:
     contents = manifest.contents_of(library)
     try:

@@ -182,7 +182,7 @@ class Catalogue:
     def _manifest(self, folder: Path) -> Manifest:
         """Read a manifest again only when it has been replaced."""
         status = os.stat(f"{folder}/{manifest.NAME}")
-        version = status.st_ino, status.st_mtime_ns, status.st_size
+        version = status.st_ino, status.st_ctime_ns, status.st_size
         if self._read.get(folder, (None,))[0] != version:
             self._read[folder] = version, Manifest.read(folder)
         return self._read[folder][1]

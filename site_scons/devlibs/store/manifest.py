@@ -64,6 +64,7 @@ class Library(NamedTuple):
     export_count: int
     left_out_count: int
     code: str = ""  # Equal in the variants that hold the same build of the library.
+    math: str = ""  # The C math functions that it exports and back ends lack, with spaces between.
 
     @property
     def archive(self) -> str:
@@ -135,6 +136,8 @@ class Manifest(NamedTuple):
             if (version := _typed(data["format"], int)) not in (1, FORMAT):
                 raise _Unreadable(f"has format {version}; upgrade devlibs to read it")
             libraries = [_library(library) for library in data["libraries"]]
+            if not libraries:
+                raise ValueError("it lists no library")
             files = _mapping(data["files"], str)
             manifest = cls(
                 directory,
@@ -240,7 +243,8 @@ def _file_name(name: str) -> str:
 def _library(data: dict[str, Any]) -> Library:
     counts = _typed(data["export_count"], int), _typed(data["left_out_count"], int)
     needs = ["/".join(map(_file_name, need.split("/", 1))) for need in data["needs"]]
-    return Library(_file_name(data["name"]), needs, *counts, _typed(data.get("code", ""), str))
+    words = (_typed(data.get(key, ""), str) for key in ("code", "math"))
+    return Library(_file_name(data["name"]), needs, *counts, *words)
 
 
 def _contents(data: dict[str, Any]) -> Contents:
