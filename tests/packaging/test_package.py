@@ -183,6 +183,7 @@ def two_sets(tmp_path_factory):
     user.matrix("gfx1100: 32", "name: my_user").library(
         {"a.ll": calling.format("app")}, "needs: base/low"
     )
+    user.write("LICENSE", "Apache License\nVersion 2.0, January 2004\n")
     user.build(env=os.environ | {"DEVLIBS_PATH": str(base.dist)})
     return base.dist, user.dist
 

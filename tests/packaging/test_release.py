@@ -120,6 +120,7 @@ def test_the_debian_recipe_builds_packages_that_work(fresh_checkout, bundled_ker
     for name in ("man/man1/devlibs.1.gz", "bash-completion/completions/devlibs"):
         assert (root / "usr/share" / name).stat().st_size
     assert not list(root.rglob("file-lists"))
+    run("lintian", "--allow-root", "--fail-on", "error", *tmp_path.glob("*.deb"))
     packaged = os.environ | {"PYTHONPATH": f"{root}/usr/lib/python3/dist-packages"}
     request = ("--dist", root / "usr", "--mcpu", "gfx90a", "--llvm", "/usr/lib/llvm-19")
     command = (sys.executable, root / "usr/bin/devlibs", "link", bundled_kernel, *request)

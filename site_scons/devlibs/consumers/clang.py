@@ -115,6 +115,8 @@ class Use:
         return [f"-mcode-object-version={version}"] if version and not is_default else []
 
     def bitcode(self, libraries: Sequence[ChosenLibrary]) -> list[Path]:
+        """Any compile that linked the sanitizer's own file would get all of it."""
+        libraries = [each for each in libraries if each.library.name != layout.SANITIZER]
         own = [layout.for_compile(each.manifest) / each.library.bitcode for each in libraries]
         return own + layout.for_bitcode_link(libraries, self.version)[len(own) :]
 

@@ -4,6 +4,7 @@ import email.utils
 import gzip
 import hashlib
 import posixpath
+import re
 import textwrap
 
 from devlibs.packaging import places, tarball
@@ -11,11 +12,20 @@ from devlibs.packaging.bundles import Bundle
 from devlibs.store.storage import File
 
 _OVERRIDES = """\
-# The archives hold LLVM bitcode for GPUs, which is the same on every host.
-{name}: arch-independent-package-contains-binary-or-object [*]
+# The archives hold LLVM bitcode for GPUs, which is not ELF and is the same on every host.
+{name}: no-code-sections [*]
+{name}: pkg-config-unavailable-for-cross-compilation [*]
 # Variants share equal files, and each must stay a folder that can be copied out whole.
 {name}: package-contains-hardlink *
 """
+# The licences that Debian keeps in one place, by their titles.
+_COMMON_LICENSES = {
+    rb"Apache License\s+Version 2\.0, January 2004": "Apache-2.0",
+    rb"GNU GENERAL PUBLIC LICENSE\s+Version 2,": "GPL-2",
+    rb"GNU GENERAL PUBLIC LICENSE\s+Version 3,": "GPL-3",
+    rb"GNU LESSER GENERAL PUBLIC LICENSE\s+Version 2\.1,": "LGPL-2.1",
+    rb"GNU LESSER GENERAL PUBLIC LICENSE\s+Version 3,": "LGPL-3",
+}
 
 
 def make(bundle: Bundle) -> tuple[str, bytes]:
@@ -89,5 +99,10 @@ def _copyright(bundle: Bundle) -> bytes:
     names: dict[bytes, list[str]] = {}
     for name, file in bundle.licenses.items():
         names.setdefault(file.read(), []).append(name)
-    texts = [f"{', '.join(each)}:\n\n".encode() + text for text, each in names.items()]
+    texts = []
+    for text, each in names.items():
+        if common := [n for title, n in _COMMON_LICENSES.items() if re.search(title, text)]:
+            paths = ", ".join(f"/usr/share/common-licenses/{name}" for name in common)
+            text = f"See {paths}, and these files in {bundle.tree.root}/licenses.\n".encode()
+        texts.append(f"{', '.join(each)}:\n\n".encode() + text)
     return b"\n".join(texts) or b"The libraries in this package came with no licence file.\n"
