@@ -21,7 +21,7 @@ from devlibs.build.unit import Unit
 from devlibs.config.library import Library
 from devlibs.errors import InputError, LLVMError, about, some
 from devlibs.files import digest, refuse_past_limit
-from devlibs.llvm import commands, hooks, workers
+from devlibs.llvm import commands, hooks, installation, programs, workers
 from devlibs.llvm.engine import Tuning
 from devlibs.llvm.pipeline import FileFunction
 from devlibs.targets import Variant
@@ -105,7 +105,11 @@ class Shard(Stage[ShardResult]):
         controls = {name: control.values for name, control in self._controls.items()}
         described = [processor for processor in project.processors.values() if processor.like]
         chosen = project.pipeline.tuning, extensions, project.options, controls, described
-        return plan.identity, plan.declared_inputs, commands.source_date_epoch(), chosen
+        # llvmlite leaves the passes that it lacks to the system's opt.
+        has_passes = any(isinstance(e, str) for added in extensions.values() for e in added)
+        opt = has_passes and installation.system_tool("opt")
+        tools = plan.identity, opt and programs.identity(opt)
+        return tools, plan.declared_inputs, commands.source_date_epoch(), chosen
 
     def _hook_path(self, hook: FileFunction) -> str:
         return os.path.relpath(hook.path, self.folder)
