@@ -58,10 +58,11 @@ def test_linking(tmp_path):
 def test_the_sconstruct_and_the_yaml_files(project):
     matrix, settings = blocks("docs/configuration.md", "yaml")
     (control,) = blocks("docs/configuration.md", "c")
-    project.library({"native_a.c": control + "int tile(void) { return tile_size; }"})
+    source = control + "int tile(void) { return tile_size; }"
+    project.library({"native_a.c": source, "a_host.c": "#error"})
     files = {"variants.yaml": matrix, "libs/lib/library.yaml": settings}
     files |= {f"libs/lib/{folder}/a.h": "" for folder in ("include", "rdna3", "wide")}
-    files["SConstruct"] = blocks("docs/building.md", "python")[0]
+    files["SConstruct"] = blocks("docs/scons.md", "python")[0]
     files["saxpy.c"] = (
         "int tile(void); __attribute__((amdgpu_kernel)) void k(int *p) { *p = tile(); }"
     )

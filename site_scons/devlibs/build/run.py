@@ -49,7 +49,8 @@ class Build(Stage[list[Dependencies]]):
             stage.share()
 
     def signature(self) -> object:
-        return self.output.signature(), str(self.plan.out), self._copied
+        libraries = [stage.evidence().key for stage in self.libraries]
+        return self.output.signature(), libraries, str(self.plan.out), self._copied
 
     @cached_property
     def _copied(self) -> list[str]:
