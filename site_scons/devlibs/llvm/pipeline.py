@@ -39,6 +39,9 @@ class Pipeline:
             hint = suggestion(point, POINTS) or f"; the points are {', '.join(POINTS)}"
             raise InputError(f"unknown extension point {point}{hint}")
 
+    def _replace(self, tuning: Tuning | None) -> "Pipeline":
+        return Pipeline(tuning, self.extensions)
+
     @property
     def level(self) -> int:
         return self.tuning.opt if self.tuning else 0
