@@ -50,7 +50,8 @@ def built(tmp_path_factory):
 def browser():
     from playwright.sync_api import sync_playwright
 
-    assert (chromium := shutil.which("chromium")), "these tests need chromium on PATH"
+    chromium = shutil.which("chromium")
+    assert chromium, "these tests need chromium on PATH"
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=ARGUMENTS)
 

@@ -58,6 +58,42 @@ def test_what_the_back_end_cannot_compile_is_refused_though_no_lane_gets_there(
         lacking.run(source, np.zeros(1, np.int32))
 
 
+@pytest.mark.parametrize(
+    ("gpu", "dtype", "call", "message"),
+    [
+        (WAVE32, "f8", "__builtin_sin(x)", "each uses sin in f64, .* no instruction"),
+        (WAVE32, "f4", "__builtin_atan2f(x, y)", "atan2"),
+        (WAVE32, "f4", "__builtin_powf(x, y)", "each uses pow in f32, .* only approximates"),
+        (SM80, "f4", "__builtin_expf(x)", "each uses exp in f32, .* no instruction"),
+    ],
+)
+def test_math_that_no_link_has_supplied_is_refused(gpu, dtype, call, message):
+    with pytest.raises(SimulationError, match=message):
+        gpu.each(f"r = {call}", np.ones(1, dtype))
+
+
+@pytest.mark.parametrize(
+    ("gpu", "function", "bits"),
+    [(WAVE32, "__builtin_amdgcn_rcp", 23), (SM80, "__nvvm_rcp_approx_ftz_d", 20)],
+)
+def test_a_reciprocal_in_f64_is_only_a_seed(gpu, function, bits):
+    x = np.random.default_rng(0).uniform(1, 2, 200)
+    errors = np.abs(gpu.each(f"r = {function}(x)", x) * x - 1)
+    assert 2.0 ** -(bits + 2) < errors.max() <= 2.0 ** -(bits + 1)
+
+
+def test_inline_ptx_with_carries():
+    assembly = """{ .reg .u32 a, b, c, d; mov.b64 {a, b}, %1; mov.b64 {c, d}, %2;
+        mad.lo.cc.u32 c, a, b, c; madc.hi.u32 d, a, b, d; sub.cc.u32 c, c, a; subc.u32 d, d, 7;
+        mov.b64 %0, {c, d}; }""".replace("\n", "")
+    x, y = np.random.default_rng(0).integers(0, 2**64, (2, 64), np.uint64)
+    low, high = x & 0xFFFFFFFF, x >> 32
+    results = SM80.each(f'__asm("{assembly}" : "=l"(r) : "l"(x), "l"(y))', x, y)
+    np.testing.assert_array_equal(results, low * high + y - low - (7 << 32))
+    with pytest.raises(SimulationError, match="does not model this inline assembly"):
+        SM80.each('__asm("add.sat.u32 %0, %1, %1;" : "=r"(r) : "r"(x))')
+
+
 def test_an_allowed_approximation_is_as_rough_as_the_hardwares():
     relaxed = WAVE32._replace(flags=RELAXED)
     x = f32(0.5, 1e6 + 0.25)

@@ -50,6 +50,7 @@ _INTRINSICS = {
     r"sudot[48]$": "dot8-insts",
     r"fdot2$": "dot10-insts",
 }
+_IN_EVERY_KERNEL = tuple(f"llvm.amdgcn.{start}" for start in ("work", "implicitarg", "dispatch"))
 # Common intrinsics that compile in every form, given the feature above if they need one.
 _SETTLED = (
     r"work(item|group)\.id\.|(dispatch|implicitarg)\.ptr|is\.(shared|private)|s\.sleep$",
@@ -71,6 +72,8 @@ def features_of(processor: Processor) -> frozenset[str]:
 @cache
 def intrinsic_feature(name: str) -> str | None:
     """Return the feature that an intrinsic needs, where some processors lack it."""
+    if not name.startswith("llvm.amdgcn.") or name.startswith(_IN_EVERY_KERNEL):
+        return None  # A small link would notice the time that the patterns take to compile.
     for pattern, feature in _INTRINSICS.items():
         if re.match(rf"llvm\.amdgcn\.({pattern})", name):
             return feature

@@ -18,6 +18,7 @@ from devlibs.simulate.reading.datatypes import scalar_of
 from devlibs.simulate.values import Array, Value, derived, flush_denormals, joined, signed
 
 _NAMES = {"rsq": "rsqrt", "log": "log2", "sin": "sin_turns", "cos": "cos_turns"}
+_UNUSED_IN_F64 = 29  # v_rcp, v_rsq and v_sqrt have the precision of f32.
 _TWO_OVER_PI_BITS = 1201
 _LAST_TURN_BEFORE_GFX9 = 256
 
@@ -52,9 +53,8 @@ def _transcendental(call: Call, scope: Scope, value: Value) -> Value:
         call.kernel.require("tanh-insts", call.name)
     # In f32 these five flush whatever the mode, which is why libraries scale around them.
     always = type_ == "float" and name not in ("sin", "cos", "tanh")
-    result = approximate(
-        scope, _NAMES.get(name, name), value, flush=always or type_ in call.flushed
-    )
+    flush, unused = always or type_ in call.flushed, _UNUSED_IN_F64 * (type_ == "double")
+    result = approximate(scope, _NAMES.get(name, name), value, flush=flush, unused_bits=unused)
     if name in ("sin", "cos") and call.kernel.generation < 9:
         beyond = np.abs(value.data) > _LAST_TURN_BEFORE_GFX9
         return scope.undefine(result, beyond, f"the {name} of more than 256 turns")

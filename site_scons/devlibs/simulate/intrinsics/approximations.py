@@ -36,11 +36,17 @@ FUNCTIONS: dict[str, Callable[[Array], Array]] = {
 }
 
 
-def approximate(scope: Scope, function: str, value: Value, *, flush: bool) -> Value:
+def approximate(
+    scope: Scope, function: str, value: Value, *, flush: bool, unused_bits: int = 0
+) -> Value:
+    """The f64 instructions are only seeds for an iteration, and leave their low bits unused."""
     data = flush_denormals(value.data) if flush else value.data
     exact = FUNCTIONS[function](data.astype(np.float64))
     result = exact.astype(data.dtype)
-    if ulps := int(scope.batch.launch.approximation):
+    if unused_bits:
+        rounded = (signed(result) + (1 << unused_bits - 1) & -1 << unused_bits).view(result.dtype)
+        result = np.where(np.isfinite(result), rounded, result)
+    if ulps := int(scope.batch.launch.approximation) << unused_bits:
         moved = (signed(result) + ulps).view(result.dtype)
         inexact = (result != exact) & np.isfinite(result) & np.isfinite(moved) & (result != 0)
         result = np.where(inexact, moved, result)

@@ -53,7 +53,10 @@ for _pattern, _template in _TEMPLATES.items():
 @intrinsic(r"nvvm\.(rcp|sqrt|rsqrt|ex2|lg2|sin|cos|tanh)\.approx(\.ftz)?(?:\.[fd]|(?=\.f32))")
 def _approximation(call: Call, scope: Scope, value: Value) -> Value:
     function = {"ex2": "exp2", "lg2": "log2"}.get(call.match[1], call.match[1])
-    return approximate(scope, function, value, flush=bool(call.match[2]))
+    flush = bool(call.match[2])
+    # With .ftz, the f64 forms work on the high word alone.
+    unused = 32 if flush and value.data.dtype == np.float64 else 0
+    return approximate(scope, function, value, flush=flush, unused_bits=unused)
 
 
 @intrinsic(r"nvvm\.div\.(approx|full)(\.ftz)?(?:\.f)?")

@@ -20,6 +20,7 @@ from devlibs.simulate.values import Array
 # `array.ctypes` would cost more than a whole wave's arithmetic.
 _DATA_POINTER_OFFSET = object.__basicsize__
 
+OPERAND_NAMES = "abcdefgh"
 _uncompiled: list["Loop"] = []
 
 
@@ -137,7 +138,7 @@ def _flush(name: str, source: str, leaf: Scalar, flushed: frozenset[str]) -> Ite
 
 def _load_operands(operands: tuple[Type, ...], flushed: frozenset[str]) -> Iterator[str]:
     array = 0
-    for letter, operand in zip("abcdefgh", operands, strict=False):
+    for letter, operand in zip(OPERAND_NAMES, operands, strict=False):
         kind, whole = spelling(operand), "poison"
         for position, (_, leaf) in enumerate(operand.leaves):
             yield _element_pointer(array, leaf)

@@ -3,9 +3,12 @@
 It is refused whether or not a lane gets to the fault, because the back end reads all of the code.
 """
 
+from dataclasses import replace
+
 from devlibs.llvm import back_end_trials
 from devlibs.llvm.back_end_trials import intrinsic_in
 from devlibs.llvm.ir import targeting
+from devlibs.llvm.math import refusals
 from devlibs.llvm.toolchain import Toolchain
 from devlibs.simulate.errors import SimulationError
 from devlibs.simulate.reading.kernel import Kernel
@@ -16,6 +19,9 @@ _compiles: set[object] = set()
 
 def refuse_uncompilable(kernel: Kernel, toolchain: Toolchain) -> None:
     functions = {s.name: s for s in kernel.reachable if s.is_function and s.is_defined}
+    reached = replace(kernel.program.module, symbols=functions)
+    for message in refusals.unserved(reached, kernel.architecture, toolchain.major):
+        raise SimulationError(message)
     users = {t: name for name, f in functions.items() for t in back_end_trials.trials_in(f)}
     for trial, user in users.items():
         if intrinsic_feature(intrinsic_in(trial)) not in (None, *features_of(kernel.processor)):

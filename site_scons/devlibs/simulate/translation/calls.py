@@ -14,6 +14,7 @@ from devlibs.simulate.machine.operations import compiled
 from devlibs.simulate.machine.scope import Scope
 from devlibs.simulate.reading.datatypes import Struct, Type, Vector, scalar_of
 from devlibs.simulate.reading.reader import Operand, Reader
+from devlibs.simulate.translation import ptx
 from devlibs.simulate.translation.builder import Builder, copy
 from devlibs.simulate.values import Value
 
@@ -58,11 +59,16 @@ def _assembly(builder: Builder, result: Type, reader: Reader) -> None:
     inputs = [each for each in constraints.split(",") if each and each[0] not in "=~"]
     tied = {int(c): value for c, value in zip(inputs, arguments, strict=False) if c.isdigit()}
     passed = builder.all_registers([tied[output] for output in sorted(tied)])
-    if len(passed) != len(result.leaves) or not all(
-        _HARMLESS_ASSEMBLY.fullmatch(line) for line in text.splitlines()
-    ):
-        raise SimulationError("the simulator does not model this inline assembly")
-    builder.add_step(copy, passed, builder.results(result))
+    is_harmless = all(map(_HARMLESS_ASSEMBLY.fullmatch, text.splitlines()))
+    if is_harmless and len(passed) == len(result.leaves):
+        builder.add_step(copy, passed, builder.results(result))
+    elif builder.kernel.architecture.isa_feature == "ptx" and arguments and not tied:
+        types = [argument.type for argument in arguments]
+        flushed = frozenset({"float"} if ".ftz" in text else ())
+        body = ptx.body_of(text.replace(".ftz", ""), types, result)
+        builder.emit(compiled(body, types, result, flushed), arguments, result)
+    else:
+        raise SimulationError(ptx.NOT_MODELLED)
 
 
 def _intrinsic(builder: Builder, name: str, result: Type, arguments: list[Operand]) -> None:
