@@ -14,8 +14,12 @@ INTRODUCTION = """\
 
 <!-- Generated from the headers by scripts/library_reference.py. Edit those, not this. -->
 
-Three libraries for AMD GPUs from gfx600 on and NVIDIA GPUs from sm_75 on. A build puts their
-headers in `dist/include`. They need no other header and work in C, C++, HIP and OpenCL C.
+The bundled libraries serve AMD GPUs from gfx600 on and NVIDIA GPUs from sm_75 on. A build puts
+their headers in `dist/include`. They need no other header and work in C, C++, HIP and OpenCL C.
+
+This page describes `wave` and `workgroup`. [library-math.md](library-math.md) describes `math`.
+[library-names.md](library-names.md) describes `cmath`, `builtins`, `ocml`, `ockl` and `nvmath`,
+which give these libraries the names that compilers and vendors' headers call.
 
 ```c
 #include <devlibs/math.h>
@@ -33,7 +37,7 @@ the library is tested."""
 
 # A run of `///` lines, and the code that follows it up to the next blank line.
 ENTRY = re.compile(r"((?:^///.*\n)+)((?:.+\n)*)", re.MULTILINE)
-DECLARATION = re.compile(r"\bDL_(?:API|MATH) ([^;]+;)")
+DECLARATION = re.compile(r"\bDL_API ([^;]+;)")
 
 
 def section(name: str) -> Iterator[str]:
@@ -48,7 +52,7 @@ def section(name: str) -> Iterator[str]:
 
 
 def page() -> str:
-    blocks = (block for name in ("wave", "workgroup", "math") for block in section(name))
+    blocks = (block for name in ("wave", "workgroup") for block in section(name))
     return "\n\n".join([INTRODUCTION, *blocks])
 
 

@@ -1,7 +1,7 @@
 sources: ["src/*.c"]
 include: [include]
-# LLVM replaces an intrinsic's unused operand with poison, which a `noundef` parameter may not be.
-flags: [-Xclang, -no-enable-noundef-analysis]
+# As in math, which says why.
+flags: [-ffp-contract=off, -fno-math-errno, -fno-builtin, -Xclang, -no-enable-noundef-analysis]
 overrides:
   amdgcn: src/amdgcn
   gfx6: src/gcn1

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from devlibs import Multilib, simulate
 
 KERNELS = Path(__file__).with_name("kernels")
-SOURCES = ("wave", "workgroup", "grid", "math")  # Together they call the whole library.
+SOURCES = ("wave", "workgroup", "grid")  # Together they call all of wave and workgroup.
 
 
 class Target(NamedTuple):
@@ -36,7 +36,7 @@ IMPLEMENTATIONS = [
     Target("sm_80", 32),
 ]
 GROUP_IMPLEMENTATIONS = [Target("gfx942", 64), Target("gfx1030", 32), Target("sm_80", 32)]
-MATH_IMPLEMENTATIONS = [Target("gfx942", 64), Target("sm_75", 32)]
+MATH_IMPLEMENTATIONS = [Target("gfx942", 64), Target("sm_80", 32)]
 # At -O0 the library's functions are called, not inlined. These also bring in other generations.
 UNOPTIMISED = [
     Target("gfx803", 64, 0),
@@ -54,30 +54,34 @@ def linked(dist, source, target, emit="bitcode", **options):
     return Multilib(dist).link(KERNELS / f"{source}.c", cpu, wave, opt=opt, emit=emit, **options)
 
 
-class Simulated:
-    def __init__(self, dist, target):
-        self.dist, self.target, self.wave = dist, target, target.wave
+class Device:
+    emit = "bitcode"
 
-    def run(self, source, kernel, *arguments, size, groups=None, total=None, **options):
-        """Launch `groups` workgroups of `size`, or `total` work-items, with link-time `options`."""
-        launch = {"group_size": size, "groups": groups, "global_size": total}
-        launch["approximation"] = options.pop("approximation", 0)
-        code = linked(self.dist, source, self.target, **options)
-        simulate.run(code, *arguments, kernel=kernel, **launch)
-
-
-class Real:
-    def __init__(self, dist, target, gpu):
+    def __init__(self, dist, target, gpu=None):
         self.dist, self.target, self.wave, self.gpu = dist, target, target.wave, gpu
 
     def run(self, source, kernel, *arguments, size, groups=None, total=None, **options):
-        options.pop("approximation", None)  # The hardware brings its own.
+        """Launch `groups` workgroups of `size`, or `total` work-items, with link-time `options`."""
+        code = linked(self.dist, source, self.target, self.emit, **options)
+        self.launch(code, kernel, *arguments, size=size, groups=groups, total=total)
+
+
+class Simulated(Device):
+    def launch(self, code, kernel, *arguments, size, groups=None, total=None, approximation=0):
+        shape = {"group_size": size, "groups": groups, "global_size": total}
+        simulate.run(code, *arguments, kernel=kernel, approximation=approximation, **shape)
+
+
+class Real(Device):
+    emit = "asm"
+
+    def launch(self, code, kernel, *arguments, size, groups=None, total=None, approximation=0):
+        """The hardware brings its own approximations."""
         block = three_dimensions(size)
         if total is not None:
             groups = tuple(n // m for n, m in zip(three_dimensions(total), block, strict=True))
             assert math.prod(groups) * math.prod(block) == math.prod(three_dimensions(total))
-        ptx = linked(self.dist, source, self.target, emit="asm", **options)
-        self.gpu.launch(ptx, kernel, arguments, three_dimensions(groups), block)
+        self.gpu.launch(code, kernel, arguments, three_dimensions(groups), block)
 
 
 def three_dimensions(extent):

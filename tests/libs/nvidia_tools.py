@@ -1,5 +1,6 @@
 """NVIDIA's assembler and libdevice, from its Python packages."""
 
+import shutil
 from importlib.metadata import files
 
 from support import run
@@ -22,3 +23,13 @@ def assembled(ptx, cpu, folder, *flags):
         shipped("nvidia-cuda-nvcc", "ptxas"), f"-arch={cpu}", "-Werror", *flags, source, "-o", cubin
     )
     return cubin.read_bytes()
+
+
+def cuda_headers(folder):
+    """A folder that clang takes for a CUDA toolkit, with the real headers and no libdevice."""
+    root = folder / "cuda"
+    for empty in ("bin", "lib64", "nvvm/libdevice"):
+        (root / empty).mkdir(parents=True)
+    shutil.copytree(shipped("nvidia-cuda-runtime", "cuda_runtime.h").parent, root / "include")
+    (root / "include/curand_mtgp32_kernel.h").touch()  # clang includes it, and needs nothing in it.
+    return root

@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 import pytest
+from bench.math_error.errors import ulp
 
 from support import devlibs, ir_of, variant_folder
 
 from .devices import Target, linked
-from .math_reference import ulp
 from .nvidia_tools import assembled, libdevice
 
 pytestmark = pytest.mark.real_tools
@@ -97,7 +97,7 @@ def test_options_leave_one_square_root_in_ptx_that_assembles(
 def test_functions_are_within_three_ulp(libdevice_device, random, name, reference, interval):
     x = random.uniform(*interval, 512).astype(np.float32)
     wanted = reference(x.astype(np.float64))
-    assert (np.abs(apply(libdevice_device, name, x) - wanted) / ulp(wanted)).max() <= 3
+    assert (np.abs(apply(libdevice_device, name, x) - wanted) / ulp("f32", wanted)).max() <= 3
 
 
 def test_a_double_square_root_is_correctly_rounded(libdevice_device, random):

@@ -1,158 +1,124 @@
-"""The math library against NumPy's double precision, with the bounds that its header states."""
-
-import re
+"""Every row of the math library's table, in the built variants, against its stated bound."""
 
 import mpmath
 import numpy as np
 import pytest
+from bench.math_error import arguments, host, search
+from bench.math_error.device import kernel, ours
+from bench.math_error.errors import by_mpmath, errors
+from scripts.mathlib import worst_cases
+from scripts.mathlib.functions import FUNCTIONS, MEASURED, is_native, is_special
 
-from support import CHECKOUT, run
+from devlibs import simulate
 
-from .devices import Target, linked
-from .math_reference import (
-    FUNCTIONS,
-    MATH,
-    SMALLEST_NORMAL,
-    arguments,
-    assert_within,
-    exact,
-    stated_bounds,
-    ulp,
+from .math_devices import OUR_CALLS, Math, assert_within_bound, cases, linked
+
+BOUNDED = [call for call in OUR_CALLS if call.function.exact and not is_native(call.function)]
+WORST = worst_cases.read()
+each_measured = pytest.mark.parametrize(
+    "call", [ours(*each) for each in MEASURED], ids=lambda call: call.symbol
 )
 
-RELAXING = {
-    "finite_only": True,
-    "unsafe_math": True,
-    "flush_denormals": True,
-    "rounded_sqrt": False,
-}
-each_function = pytest.mark.parametrize("name", FUNCTIONS)
+
+@pytest.fixture
+def math(math_device):
+    return Math(math_device, OUR_CALLS)
 
 
-def apply(device, name, x, **options):
-    padded = np.resize(np.asarray(x, np.float32), -(-len(x) // 256) * 256)
-    device.run("math", f"apply_{name}", padded, groups=len(padded) // 256, size=256, **options)
-    return padded[: len(x)]
-
-
-def is_denormal(x):
-    return (x != 0) & (np.abs(x) < SMALLEST_NORMAL)
-
-
-@each_function
-def test_default_bound_over_the_whole_range(vendor_device, random, name):
-    x = arguments(random, name)
-    assert_within(stated_bounds(name)[0], name, x, apply(vendor_device, name, x))
-
-
-@each_function
-def test_default_bound_is_within_opencl_limit(name):
-    assert float(stated_bounds(name)[0].removesuffix(" ulp")) <= FUNCTIONS[name][2]
-
-
-@each_function
-@pytest.mark.parametrize("options", [{}, {"flush_denormals": True}], ids=["keep", "flush"])
-def test_special_values_are_exact_with_their_signs(vendor_device, name, options):
-    x = np.array([0.0, -0.0, np.inf, -np.inf, np.nan], np.float32)
-    result = apply(vendor_device, name, x, **options)
-    assert list(map(str, result)) == list(map(str, exact(name, x).astype(np.float32)))
-
-
-def test_powers_of_two_are_exact_down_to_the_last_denormal(vendor_device):
-    exponents = np.arange(-149, 128)
-    np.testing.assert_array_equal(apply(vendor_device, "exp2", exponents), 2.0**exponents)
-    np.testing.assert_array_equal(apply(vendor_device, "log2", 2.0**exponents), exponents)
-
-
-@pytest.mark.parametrize(("flush", "bits"), [(False, 0x200), (True, 0)])
-def test_a_denormal_result_is_kept_or_flushed(vendor_device, flush, bits):
-    assert apply(vendor_device, "exp2", [-140], flush_denormals=flush).view(np.uint32) == bits
-
-
-@each_function
-def test_flushing_changes_only_denormals(vendor_device, random, name):
-    x = arguments(random, name)
-    result = apply(vendor_device, name, x, flush_denormals=True)
-    kept = apply(vendor_device, name, x)
-    as_zero = apply(vendor_device, name, np.where(is_denormal(x), np.copysign(0, x), x))
-    flushed = np.where(is_denormal(as_zero), 0, as_zero)
-    both_nan = np.isnan(result) & np.isnan(kept)
-    assert not x[(result != kept) & (result != flushed) & ~both_nan].size
-
-
-@each_function
-def test_finite_only_keeps_the_bound(vendor_device, random, name):
-    x = arguments(random, name)
-    x = x[np.isfinite(x) & (np.abs(exact(name, x)) <= np.finfo(np.float32).max)]
-    assert_within(stated_bounds(name)[0], name, x, apply(vendor_device, name, x, finite_only=True))
-
-
-@each_function
-@pytest.mark.parametrize("hardware_error", [-2, 2])
-def test_relaxed_bound_with_the_worst_hardware(vendor_device, random, name, hardware_error):
-    bound, x = stated_bounds(name)[1], arguments(random, name)
-    if "up to pi" in bound:
-        x = x[np.abs(x) <= np.pi]
-    # So near to overflow, an approximation may fall on either side.
-    x = x[~np.isclose(exact(name, x), 2.0**128, rtol=1e-4)]
-    if hardware_error > 0:
-        # Past a power of two the simulator's steps double, and so exceed the header's premise.
-        x = x[~(np.abs(np.frexp(exact(name, x))[0]) > 1 - 2.0**-22)]
-    options = {"unsafe_math": True, "rounded_sqrt": False, "approximation": hardware_error}
-    assert_within(bound, name, x, apply(vendor_device, name, x, **options))
-
-
-@each_function
-def test_relaxed_bound_with_every_option_at_once(device, random, name):
-    bound, x = stated_bounds(name)[1], arguments(random, name)[::8]
-    size = np.abs(exact(name, x))
-    x = x[np.isfinite(x) & ~is_denormal(x) & (size > 2 * SMALLEST_NORMAL) & (size < 2.0**127)]
-    if "up to pi" in bound:
-        x = x[np.abs(x) <= np.pi]
-    assert_within(bound, name, x, apply(device, name, x, **RELAXING))
-
-
-@pytest.mark.parametrize("option", RELAXING)
-def test_each_option_shortens_the_code(bundled_dist, option):
-    def length(**options):
-        assembly = linked(bundled_dist, "math", Target("gfx942", 64), "asm", **options)
-        return len(re.findall(rb"^\t[sv]_", assembly, re.M))
-
-    assert length(**{option: RELAXING[option]}) < length()
-
-
-@pytest.mark.parametrize("hardware_error", [-2, 2])
-def test_newton_step_mends_the_worst_hardware_rsqrt(vendor_device, random, hardware_error):
-    x = arguments(random, "rsqrt")
-    result = apply(vendor_device, "rsqrt", x, approximation=hardware_error)
-    assert_within(stated_bounds("rsqrt")[0], "rsqrt", x, result)
-
-
-@pytest.mark.parametrize("name", [name for name in FUNCTIONS if name != "rsqrt"])
-def test_every_target_gives_the_same_bits(device, simulated, random, name):
-    x = arguments(random, name)[::8]
-    np.testing.assert_array_equal(apply(device, name, x), apply(simulated("gfx942", 64), name, x))
-
-
-@pytest.mark.parametrize("name", [name for name in FUNCTIONS if "sqrt" not in name])
-def test_recorded_worst_case_is_true_and_within_the_bound(vendor_device, name):
-    sources = "".join(path.read_text() for path in (MATH / "src").glob("*.c"))
-    recorded, where = re.search(rf"([\d.]+) ulp, at (\S+)\.\nfloat dl_{name}_f32", sources).groups()
-    x = float.fromhex(where)
-    with mpmath.workprec(200):
-        function = {"exp2": lambda v: 2**v, "log2": lambda v: mpmath.log(v, 2)}.get(name)
-        wanted = (function or getattr(mpmath, name))(mpmath.mpf(x))
-        error = float(abs(float(apply(vendor_device, name, [x])[0]) - wanted)) / ulp(float(wanted))
-    assert error == pytest.approx(float(recorded), abs=1e-4)
-    assert error <= float(stated_bounds(name)[0].removesuffix(" ulp"))
+def worst_row(call):
+    columns = [[value] for value in WORST[call.function.name, call.type].arguments]
+    return arguments.as_rows(call.function, call.type, columns)
 
 
 @pytest.mark.real_tools
-def test_a_coarse_sweep_on_the_cpu_finds_no_error_over_the_bounds(tmp_path):
-    bench, sweep = CHECKOUT / "bench/math_error", tmp_path / "sweep"
-    flags = ["-O2", "-ffp-contract=off", f"-I{bench}", f"-I{MATH}/src", f"-I{MATH}/include"]
-    run("clang-22", *flags, bench / "sweep.c", "-lm", "-o", sweep)
-    errors = dict(re.findall(r"^(\w+) +(\S+) ulp", run(sweep, 10007), re.M))
-    assert errors.keys() == FUNCTIONS.keys() - {"sqrt"}
-    for name, error in errors.items():
-        assert 0.5 < float(error) <= float(stated_bounds(name)[0].removesuffix(" ulp")), name
+@pytest.mark.parametrize("call", BOUNDED, ids=lambda call: call.symbol)
+def test_a_sample_and_the_edges_are_within_the_bound(math, call):
+    rows = cases(call.function, call.type)
+    assert_within_bound(call.function, call.type, rows, math.results(call, rows)[0])
+
+
+@each_measured
+def test_the_worst_case_is_within_the_bound_by_mpmath(math, call):
+    function, type_, _ = call
+    rows = worst_row(call)
+    found = errors(
+        function, type_, rows, math.results(call, rows)[0], by_mpmath(function, type_, rows)
+    )
+    assert found[0] <= function.bound(type_)
+
+
+@pytest.mark.real_tools
+@each_measured
+def test_the_recorded_error_is_that_of_todays_source(call):
+    function, type_, _ = call
+    case, rows = WORST[function.name, type_], worst_row(call)
+    result = host.apply(function, type_, host.Model(case.vendor, case.direction), rows)
+    found = errors(function, type_, rows, result, by_mpmath(function, type_, rows))
+    assert found[0] == pytest.approx(case.error, abs=1e-4)
+    assert case.error <= function.bound(type_) <= (4 if is_special(function) else 2)
+
+
+@pytest.mark.real_tools
+@each_measured
+def test_the_quick_reference_agrees_with_mpmath(call):
+    function, type_, _ = call
+    rows = arguments.sample(np.random.default_rng(2), function, type_, 12)
+    quick = host.reference(function, rows)
+    ordinary = np.isfinite(rows).all(axis=1) & np.isfinite(quick) & (quick != 0) & (rows[:, 0] != 0)
+    exact = by_mpmath(function, type_, rows[ordinary])
+    assert errors(function, "f64", rows[ordinary], quick[ordinary], exact).max() < 0.05
+
+
+@pytest.mark.real_tools
+@pytest.mark.parametrize("name", ["exp", "sin", "lgamma", "j1"])
+def test_a_coarse_sweep_stays_within_the_bound(name):
+    assert 0.5 < search.sweep(FUNCTIONS[name], 4099).error <= FUNCTIONS[name].bound("f32")
+
+
+@pytest.mark.parametrize(
+    "call", [call for call in OUR_CALLS if call.function.measured_as], ids=lambda call: call.symbol
+)
+def test_a_combined_function_gives_the_values_of_the_separate_ones(math, call):
+    rows = cases(call.function, call.type, 200)
+    for name, result in zip(call.function.measured_as, math.results(call, rows), strict=False):
+        separate = math.results(ours(FUNCTIONS[name], call.type), rows)[0]
+        assert list(map(str, result)) == list(map(str, separate))
+
+
+@pytest.mark.parametrize("type_", ["f16", "f32", "f64"])
+def test_lgamma_r_gives_the_sign_of_gamma(math, type_):
+    call = ours(FUNCTIONS["lgamma_r"], type_)
+    x = [*np.arange(-8.25, 3, 0.5), -1000.5, -1001.5]
+    signs = math.results(call, arguments.as_rows(call.function, type_, [[*x, 0.0, -0.0]]))[1]
+    assert list(signs) == [*(mpmath.sign(mpmath.gamma(each)) for each in x), 1, -1]
+
+
+@pytest.mark.parametrize("type_", ["f32", "f64"])
+@pytest.mark.parametrize(
+    ("name", "columns", "expected"),
+    [
+        ("pow", [[10] * 11, range(11)], [10**n for n in range(11)]),
+        ("pown", [[-3] * 15, range(15)], [(-3) ** n for n in range(15)]),
+        ("cbrt", [np.arange(-200, 200) ** 3], range(-200, 200)),
+        ("tgamma", [range(1, 12)], [1, 1, 2, 6, 24, 120, 720, 5040, 40320, 362880, 3628800]),
+        ("hypot", [[3, 5, 8, 20], [4, 12, 15, 21]], [5, 13, 17, 29]),
+        ("exp2", [range(-149, 128)], 2.0 ** np.arange(-149, 128)),
+        ("log2", [2.0 ** np.arange(-149, 128)], range(-149, 128)),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_results_that_people_expect_to_be_exact(math, type_, name, columns, expected):
+    call = ours(FUNCTIONS[name], type_)
+    results = math.results(call, arguments.as_rows(call.function, type_, columns))[0]
+    np.testing.assert_array_equal(results, expected)
+
+
+@pytest.mark.parametrize("count", [0, 1, 200])
+def test_the_norm_of_a_vector_whose_size_is_not_known(bundled_dist, random, count):
+    body = "double *x = (double *)slots; *x = dl_norm_f64(*slots, x + 1);"
+    source = "#include <devlibs/math.h>\n" + kernel("k", body)
+    slots = np.r_[0, random.normal(size=count) * 1e300]
+    slots.view(np.int64)[0] = count
+    simulate.run(linked(bundled_dist, source, ("gfx1100", 32, 2), "bitcode"), slots, group_size=1)
+    with mpmath.workprec(200):
+        assert slots[0] == float(mpmath.norm([*map(mpmath.mpf, slots[1:])] or [0]))

@@ -9,6 +9,7 @@ from elftools.elf.elffile import ELFFile
 from support import devlibs
 
 from .devices import KERNELS, SOURCES, Target, linked
+from .math_devices import OUR_CALLS, Math
 from .nvidia_tools import assembled
 
 
@@ -25,7 +26,8 @@ def kernels_in(cubin):
         ("workgroup", Target("sm_90", 32, 0)),
         ("wave", Target("sm_75", 32, 0)),
         ("grid", Target("sm_90", 32, 0)),
-        *((source, Target("sm_120", 32)) for source in ("grid", "math")),
+        ("grid", Target("sm_120", 32)),
+        ("helpers", Target("sm_90", 32)),
     ],
     ids=str,
 )
@@ -33,6 +35,13 @@ def test_ptxas_assembles_every_kernel(dist_of, tmp_path, source, target):
     ptx = linked(dist_of(target.cpu), source, target, "asm")
     entries = set(re.findall(r"\.entry (\w+)", ptx.decode()))
     assert entries and entries <= kernels_in(assembled(ptx, target.cpu, tmp_path))
+
+
+@pytest.mark.real_tools
+def test_ptxas_assembles_the_math_with_no_stack(simulated, tmp_path):
+    ptx = Math(simulated("sm_80", 32), OUR_CALLS).code("asm")
+    cubin = assembled(ptx, "sm_80", tmp_path, "--warn-on-local-memory-usage")
+    assert {call.kernel for call in OUR_CALLS} <= kernels_in(cubin)
 
 
 @pytest.mark.parametrize(("cpu", "has_redux"), [("sm_75", False), ("sm_90", True)])

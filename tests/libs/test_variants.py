@@ -19,6 +19,7 @@ from .devices import (
 )
 
 LIBRARIES = ("wave", "workgroup", "math")
+THIN_LIBRARIES = ("cmath", "builtins", "ocml", "ockl", "nvmath")
 
 
 def instructions(folder, library):
@@ -28,7 +29,7 @@ def instructions(folder, library):
     )
 
 
-def exports(folder, libraries=LIBRARIES):
+def exports(folder, libraries):
     irs = (ir_of(folder / f"{library}.bc") for library in libraries)
     return {name for ir in irs for name in re.findall(r"^define (?!internal)[^@]*@(\w+)", ir, re.M)}
 
@@ -58,18 +59,18 @@ def test_the_test_kernels_call_every_export(bundled_dist, cpu):
     clang += [f"-I{bundled_dist}/include", "-S", "-emit-llvm", "-o", "-"]
     ir = "".join(run(*clang, KERNELS / f"{source}.c") for source in SOURCES)
     called = set(re.findall(r"call [^@\n]*@(dl_\w+)", ir))
-    assert called == exports(variant_folder(bundled_dist, cpu, 32))
+    assert called == exports(variant_folder(bundled_dist, cpu, 32), ["wave", "workgroup"])
 
 
 @pytest.mark.parametrize("target", IMPLEMENTATIONS, ids=str)
 def test_every_export_goes_through_the_back_end(dist_of, target):
     cpu, wave, _ = target
     # The other libraries differ only by vendor and wave size.
-    libraries = LIBRARIES if target in GROUP_IMPLEMENTATIONS else ["wave"]
+    libraries = [*LIBRARIES, *THIN_LIBRARIES] if target in GROUP_IMPLEMENTATIONS else ["wave"]
     only = [f"--library={library}" for library in libraries]
     said = devlibs("verify", "--dist", dist_of(cpu), "--target", cpu, "--wave", wave, *only)
     count = len(exports(variant_folder(dist_of(cpu), cpu, wave), libraries))
-    assert f"{count} exports compiled" in said
+    assert f"{count:,} exports compiled" in said
 
 
 @pytest.mark.parametrize(("wave", "size"), [(32, 256), (64, 128)])

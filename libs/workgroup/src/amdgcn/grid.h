@@ -1,26 +1,6 @@
 // The launch's shape on AMDGPU, for code object versions 4 to 6. `dim` is 0, 1 or 2.
 #pragma once
-#include <devlibs/internal/words.h>
-
-#define CONSTANT const __attribute__((address_space(4)))
-
-extern CONSTANT int __oclc_ABI_version;
-
-// The start of HSA's kernel dispatch packet.
-typedef struct {
-  unsigned short header, setup, group_size[3], reserved;
-  dl_u32 grid_size[3];
-} dispatch_packet;
-
-// The start of the hidden kernel arguments from version 5 on, which are quicker to read.
-typedef struct {
-  dl_u32 whole_groups[3];
-  unsigned short group_size[3], remainder[3];
-} hidden_arguments;
-
-INLINE _Bool has_hidden_sizes(void) { return __oclc_ABI_version >= 500; }
-INLINE CONSTANT dispatch_packet *packet(void) { return __builtin_amdgcn_dispatch_ptr(); }
-INLINE CONSTANT hidden_arguments *hidden(void) { return __builtin_amdgcn_implicitarg_ptr(); }
+#include <devlibs/internal/amdgcn_launch.h>
 
 #define ID_REGISTER(name, dim)                 \
   (dim == 0   ? __builtin_amdgcn_##name##_x()  \
@@ -29,11 +9,6 @@ INLINE CONSTANT hidden_arguments *hidden(void) { return __builtin_amdgcn_implici
 
 INLINE dl_u32 local_id(dl_u32 dim) { return ID_REGISTER(workitem_id, dim); }
 INLINE dl_u32 group_id(dl_u32 dim) { return ID_REGISTER(workgroup_id, dim); }
-
-INLINE dl_u32 whole_group_size(dl_u32 dim) {
-  if (has_hidden_sizes()) return hidden()->group_size[dim];
-  return packet()->group_size[dim];
-}
 
 INLINE dl_u32 local_size(dl_u32 dim) {
   dl_u32 whole = whole_group_size(dim);

@@ -1,0 +1,39 @@
+// Inverses of the error function and of the normal distribution.
+//
+// erfinv(a) / a is a smooth function of -ln(1 - a^2), taken from a table. Each function gives `a`
+// and 1 - a^2 as pairs, so the tails lose nothing to cancellation.
+//
+// Largest errors found, in ulps, as `python -m scripts.mathlib` copies them here:
+//   erfinv_f32      0.997 at -0x1.ffff5ap-126
+//   erfinv_f64      0.996 at -0x0.2f5c19154a7fcp-1022
+//   erfcinv_f32     0.574 at 0x1.ffb80ap+0
+//   erfcinv_f64     0.594 at 0x1.673ecde8314fcp-22
+//   normcdfinv_f32  0.607 at 0x1.1ab7eap-11
+//   normcdfinv_f64  0.556 at 0x1.4093a41d76748p-27
+#pragma once
+#include "log.h"
+#include "table.h"
+
+// erfinv(a) * factor, where 1 - a^2 = below * above.
+INLINE real inverse_error(pair a, pair below, pair above, pair factor) {
+  pair gap = pair_product(below, above), log = normalised(log_of_pair(gap, 0));
+  piece place = piece_by_binade(magnitude(log.high), 2, 2);
+  place.distance -= log.low;
+  real result = rounded_product(is_known_zero(factor.low) ? a : pair_product(a, factor),
+                                FROM_TABLE(erfinv_table, place));
+  return with_sign_of(has_finite_log(gap.high) ? result : special_log(gap.high), a.high);
+}
+
+real EXPORT(erfinv)(real x) {
+  return inverse_error(exactly(x), ordered_sum(1, -x), ordered_sum(1, x), exactly(1));
+}
+
+real EXPORT(erfcinv)(real x) {
+  return inverse_error(ordered_sum(1, -x), exactly(x), ordered_sum(2, -x), exactly(1));
+}
+
+real EXPORT(normcdfinv)(real x) {
+  real twice = 2 * x;
+  return inverse_error(ordered_sum(-1, twice), exactly(twice), ordered_sum(2, -twice),
+                       CONSTANT_PAIR(SQRT2));
+}

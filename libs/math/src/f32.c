@@ -1,0 +1,3 @@
+// Every math function in f32.
+#define REAL_BITS 32
+#include "families.h"

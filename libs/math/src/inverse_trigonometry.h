@@ -1,0 +1,91 @@
+// Inverse trigonometric functions: some quarter turns, plus an odd polynomial.
+//
+// The arctangent's argument is brought to at most 1 by taking its reciprocal. The arcsine's is
+// brought to at most 1/2 by asin x = pi/2 - 2 asin sqrt((1 - x) / 2).
+//
+// Largest errors found, in ulps, as `python -m scripts.mathlib` copies them here:
+//   asin_f32        1.329 at -0x1.10881ep-1
+//   asin_f64        1.242 at -0x1.0d2c4e92af312p-1
+//   acos_f32        0.818 at -0x1.001202p-1
+//   acos_f64        0.796 at -0x1.0cdb6d04bce88p-1
+//   atan_f32        1.410 at -0x1.3768bp+0
+//   atan_f64        1.185 at -0x1.1f0e1ad27412dp+0
+//   atan2_f32       1.491 at -0x1.28aa8ap-3, 0x1.25e6cep-2
+//   atan2_f64       1.461 at -0x1.0991c0667257cp-14, 0x1.fe864dfd80d85p-14
+//   asinpi_f32      1.428 at 0x1.0036d2p-1
+//   asinpi_f64      1.354 at -0x1.0d6855a3ca0ebp-1
+//   acospi_f32      0.840 at -0x1.0126fcp-1
+//   acospi_f64      0.829 at -0x1.0f323d01ecd03p-1
+//   atanpi_f32      1.358 at -0x1.15c6dcp+0
+//   atanpi_f64      1.506 at -0x1.fbafd695e3f4cp-1
+//   atan2pi_f32     1.792 at 0x1.13529ep+2, 0x1.da42a2p+125
+//   atan2pi_f64     1.715 at 0x1.ed7687b83406dp+1, 0x1.f4f4c98de50b8p+1
+#pragma once
+#include "pair.h"
+
+typedef struct {
+  real quarters;
+  pair rest;
+} arc;
+
+INLINE real in_radians(arc x) {
+  return fused(x.quarters, HALF_PI_HIGH, x.rest.high + fused(x.quarters, HALF_PI_LOW, x.rest.low));
+}
+
+INLINE real in_half_turns(arc x) {
+  real low = fused(x.rest.low, TWO_OVER_PI_HIGH / 2, x.rest.high * (TWO_OVER_PI_LOW / 2));
+  return fused(x.quarters, 0.5f, fused(x.rest.high, TWO_OVER_PI_HIGH / 2, low));
+}
+
+INLINE pair atan_to_one(real x) {
+  real square = x * x;
+  return (pair){x, x * square * POLYNOMIAL(square, ATAN_COEFFICIENTS)};
+}
+
+INLINE arc arctangent(real x) {
+  real size = magnitude(x);
+  _Bool steep = size > 1;
+  // In f64 the reciprocal must be normal, and from this limit on it no longer matters.
+  real inverse = reciprocal(BY_TYPE(size, limited(size, 0x1p64f)));
+  return (arc){steep, atan_to_one(steep ? -inverse : size)};
+}
+
+// The angle of (x, |y|).
+INLINE arc polar_angle(real y, real x) {
+  _Bool steep = magnitude(y) > magnitude(x), backward = has_sign_bit(x);
+  real rise = magnitude(steep ? x : y), run = magnitude(steep ? y : x);
+  // The divisor is made normal and above 1, so that scaling loses nothing that the quotient keeps.
+  real divisor = 16 * significand_of(run), dividend = scaled(rise, 4 - exponent_of(run));
+  real slope = rounded_quotient(exactly(dividend), exactly(divisor));
+  // The quotient is NaN where `run` is zero or infinite, and the angle a multiple of pi/4.
+  real at_extreme = is_infinite(rise) ? 1 : 0;
+  slope = (__builtin_isunordered(x, y) | (slope == slope)) ? slope : at_extreme;
+  return (arc){steep ? 1 : backward ? 2 : 0, atan_to_one(negated_if(steep != backward, slope))};
+}
+
+// asin(near) for |x| up to 1/2, and far_sign * acos |x| beyond.
+INLINE pair lesser_arc(real x, real near, real far_sign) {
+  real haversine = fused(magnitude(x), -0.5f, 0.5f);
+  _Bool far = magnitude(x) > 0.5f;
+  pair chord = pair_root(exactly(4 * haversine));
+  real square = far ? haversine : x * x, side = far ? chord.high * far_sign : near;
+  real low = far ? chord.low * far_sign : 0;
+  real cube = BY_TYPE(side, side + low) * square;
+  return (pair){side, fused(cube, POLYNOMIAL(square, ASIN_COEFFICIENTS), low)};
+}
+
+INLINE arc arcsine(real x) { return (arc){magnitude(x) > 0.5f, lesser_arc(x, magnitude(x), -1)}; }
+
+INLINE arc arccosine(real x) {
+  real sign = with_sign_of(1, x);
+  return (arc){magnitude(x) > 0.5f ? 1 - sign : 1, lesser_arc(x, -x, sign)};
+}
+
+real EXPORT(asin)(real x) { return with_sign_of(in_radians(arcsine(x)), x); }
+real EXPORT(acos)(real x) { return in_radians(arccosine(x)); }
+real EXPORT(atan)(real x) { return with_sign_of(in_radians(arctangent(x)), x); }
+real EXPORT(atan2)(real y, real x) { return with_sign_of(in_radians(polar_angle(y, x)), y); }
+real EXPORT(asinpi)(real x) { return with_sign_of(in_half_turns(arcsine(x)), x); }
+real EXPORT(acospi)(real x) { return in_half_turns(arccosine(x)); }
+real EXPORT(atanpi)(real x) { return with_sign_of(in_half_turns(arctangent(x)), x); }
+real EXPORT(atan2pi)(real y, real x) { return with_sign_of(in_half_turns(polar_angle(y, x)), y); }

@@ -1,0 +1,66 @@
+// Sine, cosine and tangent, in radians and in half turns: angle.h's reduction, then its polynomials.
+//
+// Largest errors found, in ulps, as `python -m scripts.mathlib` copies them here:
+//   sin_f32         0.742 at 0x1.c4cf4cp+30
+//   sin_f64         0.753 at 0x1.980fc16954accp-1
+//   cos_f32         0.720 at -0x1.4138ccp+8
+//   cos_f64         0.732 at -0x1.14fba2c848a14p+3
+//   tan_f32         1.039 at 0x1.f00cbp+1
+//   tan_f64         1.015 at 0x1.f689864658cf9p+1
+//   sinpi_f32       0.999 at 0x1.2f8194p-126
+//   sinpi_f64       0.967 at 0x1.039fa8cdafb6bp-1022
+//   cospi_f32       0.758 at 0x1.fb099cp-3
+//   cospi_f64       0.752 at 0x1.c248c74ec3992p+0
+//   tanpi_f32       1.081 at 0x1.806e9ap-1
+//   tanpi_f64       1.060 at -0x1.3ef95755fabd2p+0
+#pragma once
+#include "angle.h"
+#include "native.h"
+
+// `odd` angles are a quarter turn on, where the tangent is minus the cotangent of the rest.
+INLINE real tangent(angle x) {
+  pair sine = normalised(sine_of_rest(x.rest)), cosine = cosine_of_rest(x.rest);
+  _Bool odd = x.quarters & 1;
+  return negated_if(odd, rounded_quotient(either(odd, cosine, sine), either(odd, sine, cosine)));
+}
+
+real EXPORT(sin)(real x) {
+  IF_UNSAFE_RETURN_NATIVE(sin, x);
+  return times_sign_of(shifted_sine(reduce_radians(magnitude(x)), 0), x);
+}
+
+real EXPORT(cos)(real x) {
+  IF_UNSAFE_RETURN_NATIVE(cos, x);
+  return shifted_sine(reduce_radians(magnitude(x)), 1);
+}
+
+void EXPORT(sincos)(real x, real *sine, real *cosine) {
+  if (IS_F32 && UNSAFE_MATH) {
+    *sine = hardware_sin(x), *cosine = hardware_cos(x);
+    return;
+  }
+  angle reduced = reduce_radians(magnitude(x));
+  *sine = times_sign_of(shifted_sine(reduced, 0), x), *cosine = shifted_sine(reduced, 1);
+}
+
+real EXPORT(tan)(real x) { return times_sign_of(tangent(reduce_radians(magnitude(x))), x); }
+
+// Adding 0 makes every zero positive, as C asks of the pi forms before the argument's sign applies.
+INLINE real sinpi_of(real x) {
+  return times_sign_of(shifted_sine(reduce_half_turns(magnitude(x)), 0) + 0, x);
+}
+INLINE real cospi_of(real x) { return shifted_sine(reduce_half_turns(magnitude(x)), 1) + 0; }
+
+real EXPORT(sinpi)(real x) { return sinpi_of(x); }
+real EXPORT(cospi)(real x) { return cospi_of(x); }
+void EXPORT(sincospi)(real x, real *sine, real *cosine) {
+  *sine = sinpi_of(x), *cosine = cospi_of(x);
+}
+
+real EXPORT(tanpi)(real x) {
+  angle reduced = reduce_half_turns(magnitude(x));
+  // The four quarter turns give 0, infinity, -0 and -infinity.
+  real at_quarter = with_sign_of(reduced.quarters & 1 ? INFINITY : 0,
+                                 from_top_word(reduced.quarters << 30));
+  return times_sign_of(reduced.rest.high == 0 ? at_quarter : tangent(reduced), x);
+}

@@ -1,0 +1,1 @@
+"""The math library's table of functions, and everything that is generated from it."""
