@@ -56,7 +56,8 @@ def _stated(kernel: Kernel, variant: Variant) -> dict[str, int]:
     if "code_object_version" in stated:
         stated["code_object_version"] //= 100
     # clang writes 0 where it was told nothing, so only 1 is a request.
-    stated |= {name: 1 for flag, name in _FLAGS.items() if kernel.module.flag(flag) == "i32 1"}
+    flags = kernel.module.flags()
+    stated |= {name: 1 for flag, name in _FLAGS.items() if flags.get(flag) == "i32 1"}
     version = variant.architecture.code_object_versions and targeting.code_object_version(
         kernel.module
     )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from devlibs.errors import LinkError
-from devlibs.link import sanitizers, undefined
+from devlibs.link import inlining, sanitizers, undefined
 from devlibs.link.job import Job
 from devlibs.link.kernels import Kernel
 from devlibs.link.libraries import UserMember, keep_inline_definitions
@@ -50,7 +50,7 @@ class Program:
             (operation for kernel in inputs for operation in uses.operations_in(kernel.module)),
         )
         self._spared = {s.name for kernel in inputs for s in kernel.module.definitions()}
-        self._awaits_math = False
+        self._awaits_math, self._is_sanitised = False, sanitizers.is_asked_by(inputs)
         self.code = self._joined()
         self.module = inputs[0].module  # As text, at some point since its kernels were final.
 
@@ -68,15 +68,15 @@ class Program:
                 bridges.bridge(kernel.module, self._resolver.signature, f"{kernel.name}: "),
                 bool(rest) and keep_inline_definitions(kernel.module),
             ]
-            if kernel is first and sanitizers.is_asked_by(inputs):
+            if kernel is first and self._is_sanitised:
                 libraries = self._resolver.libraries.ordered
                 runtime = next(each for each in libraries if each.name == sanitizers.RUNTIME)
                 sanitizers.keep_runtime(kernel.module, runtime)
                 edits.append(True)
             if any(edits):
                 kernel.store()
-        for kernel in rest:  # One at a time, since constructors run in this order.
-            first.code.link([Part(kernel.code.bitcode(), ())])
+        if rest:
+            first.code.link([Part(kernel.code.bitcode(), ()) for kernel in rest])
         return first.code
 
     def build(self) -> None:
@@ -101,7 +101,7 @@ class Program:
     def _after_default_pipeline(self) -> None:
         if self._awaits_math or self._job.pipeline.extensions:
             self._lower_math()
-        if sanitizers.needs_instrumenting(self._inputs):
+        if self._is_sanitised and sanitizers.needs_instrumenting(self._inputs):
             self.code.run(sanitizers.PASS, self._modes.machine)
             self._observe(sanitizers.PASS, self.code)
 
@@ -135,6 +135,8 @@ class Program:
         self._modes.apply(module)
         self._awaits_math |= self._math.may_lower(uses.operations_in(module))
         self._internalise(module, keeps_state=early and self._awaits_math)
+        if self._inlines_freely(module):
+            inlining.inline_single_calls(module, self._spared)
         self.module = module
         code.replace(text := str(module))
         members = " ".join(list(resolver.loaded)[before:]) or "nothing"
@@ -142,6 +144,14 @@ class Program:
         if not self._job.pipeline.level:
             pipeline.fold(code, self._modes.machine, text=text, spared=self._spared)
             self._observe("fold", code)
+
+    def _inlines_freely(self, module: Module) -> bool:
+        """Not where the user steers the inliner, or where always-inline has a meaning."""
+        steps = self._job.pipeline
+        if not steps.tuning or not steps.level or steps.tuning.inline_threshold is not None:
+            return False
+        is_special = self._is_sanitised or any(name in module.symbols for name in ALLOCATORS)
+        return bool(self._resolver.loaded) and not steps.extensions and not is_special
 
     def _check_library_calls(self, module: Module) -> None:
         """The build has checked each library's calls of its own definitions, and no others."""

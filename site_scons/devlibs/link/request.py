@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -62,12 +61,11 @@ def choice(what: str, value: str, known: Sequence[str]) -> str:
     return value
 
 
-@dataclass(frozen=True)
 class _CallersFunction:
     """Stands in the worker for a function that stays in the caller's process."""
 
-    number: int
-    name: str
+    def __init__(self, number: int, name: str) -> None:
+        self.number, self.name = number, name
 
     def __call__(self, ir: str) -> str | None:
         edited: str | None = worker.ask("extension", self.number, ir)

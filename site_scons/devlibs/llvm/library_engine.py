@@ -59,6 +59,16 @@ class LibraryEngine:
         self._check(failed, message, "" if isinstance(data, str) else "damaged bitcode: ")
         return module
 
+    def _open(self, data: bytes | str) -> c_void_p:
+        """As `_parse`, but a function's body is read only if the linker comes to take it."""
+        if isinstance(data, str):
+            return self._parse(data)
+        source = self._llvm.LLVMCreateMemoryBufferWithMemoryRangeCopy(data, len(data), b"<string>")
+        module = c_void_p()
+        failed = self._llvm.LLVMGetBitcodeModuleInContext2(self._context, source, byref(module))
+        self._check(failed, subject="damaged bitcode: ")
+        return module
+
     def text(self) -> str:
         return _taken(self._llvm, self._llvm.LLVMPrintModuleToString(self._module))
 
@@ -91,7 +101,7 @@ class LibraryEngine:
         self._check(self._llvm.LLVMLinkModules2(destination, module))
 
     def link(self, parts: Sequence[Part]) -> None:
-        Linker(self._parse, self._link_in).link(self._module, parts)
+        Linker(self._open, self._link_in).link(self._module, parts)
 
     def merge(self, parts: Sequence[Part]) -> None:
         self._module = Linker(self._parse, self._link_in).merged(self._module, parts)

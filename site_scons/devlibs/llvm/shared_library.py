@@ -22,6 +22,7 @@ _PROTOTYPES = {
     "DisposeMemoryBuffer": (None, _REF),
     "DisposeMessage": (None, _REF),
     "DisposePassBuilderOptions": (None, _REF),
+    "GetBitcodeModuleInContext2": (c_int, _REF, _REF, _REF),
     "GetBufferSize": (c_size_t, _REF),
     "GetBufferStart": (_REF, _REF),
     "GetDiagInfoDescription": (_REF, _REF),
