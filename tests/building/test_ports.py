@@ -36,7 +36,7 @@ def test_one_build_reports_every_undefined_symbol_once(project):
 
 def test_a_flood_of_errors_is_bounded(project):
     project.matrix("gfx1100: 32")
-    said = project.library({f"{n}.c": f"int f{n}(" for n in range(40)}).refusal()
+    said = project.library({f"{n}.c": f"int f{n}(" for n in range(60)}).refusal()
     assert len(said.splitlines()) < 300 and "more" in said
 
 

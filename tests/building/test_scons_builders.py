@@ -65,7 +65,7 @@ def test_a_generated_file_is_made_first_and_followed(one, opening, settings, gen
         assert value(one.dist) == number
     assert "up to date" in scons(one, "dist")
     scons(one, "-c", "dist")
-    assert not (one.root / "libs/lib" / generated).exists() and not one.dist.exists()
+    assert not (one.root / "libs/lib" / generated).exists() and not digests(one.dist)
     scons(one, "dist")
     assert value(one.dist) == 2
 

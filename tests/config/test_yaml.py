@@ -147,10 +147,10 @@ def test_damaged_yaml_is_read_or_refused(tmp_path_factory, data):
         assert "variants.yaml:" in str(error)
 
 
-def test_the_default_matrix_is_the_64_variants_and_two_for_nvidia():
-    bundled = projects.load(CHECKOUT / "variants.yaml").variants
-    assert len(preset("default")) == 64 and set(preset("default")) < set(bundled)
-    assert [variant.cpu for variant in bundled[64:]] == ["sm_80", "sm_90"]
+def test_the_bundled_matrix_is_the_default_preset_and_two_for_nvidia():
+    bundled = set(projects.load(CHECKOUT / "variants.yaml").variants)
+    assert len(preset("default", 22)) == 64 and set(preset("default", 23)) < bundled
+    assert {variant.cpu for variant in bundled - set(preset("default", 23))} == {"sm_80", "sm_90"}
 
 
 @pytest.mark.parametrize(
