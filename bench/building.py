@@ -1,61 +1,73 @@
-"""Building the generated tree: devlibs against one generic build by CMake and Ninja."""
+"""Building a tree of sources: devlibs against one generic build of it by CMake and Ninja."""
 
 import shutil
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from bench import tree
 from bench.harness import DEVLIBS, SCONS, Row, command, medians
 
 PEER = "one generic build by CMake and Ninja"
+EMPTY = "scons on an empty SConstruct"
 SCONSTRUCT = """from devlibs import tool
 DefaultEnvironment(tools=[])
-Environment(tools=[tool.generate]).DeviceLibraries("dist", "variants.yaml", cache="../cache")
+Environment(tools=[tool.generate]).DeviceLibraries("dist", {config!r})
 """
 
 
-def rows(work: Path, notes: list[str]) -> Iterator[Row]:
+class Tree(NamedTuple):
+    """One set of sources, as a devlibs project and as a configured Ninja build."""
+
+    name: str
+    project: Path
+    ninja: Path
+    source: Path  # a small OpenCL file, which is edited and then put back
+
+
+def generated(work: Path) -> Tree:
     tree.generate(project := work / "tree")
     command("cmake", "-G", "Ninja", "-S", project, "-B", work / "generic")
-    ninja = ("ninja", "-C", work / "generic")
+    return Tree("Generated tree", project, work / "generic", project / tree.SMALL_SOURCE)
+
+
+def rows(sources: Tree, work: Path, notes: list[str]) -> Iterator[Row]:
+    name, project, _, source = sources
+    (work := work / "building").mkdir()
+    ninja = ("ninja", "-C", sources.ninja)
+    command(*ninja, "clean")
     generic = command(*ninja).seconds
 
     one = command(DEVLIBS, "build", project, "--target", "gfx942", "--out", work / "one")
-    yield Row("One variant, cold", one.seconds, PEER, generic)
-    build = (DEVLIBS, "build", project, "--cache", work / "cache")
+    yield Row(f"{name}, one variant, cold", one.seconds, PEER, generic)
+    build = (DEVLIBS, "build", project, "--out", work / "dist")
     whole = command(*build)
-    yield Row("All 64 variants, cold", whole.seconds, PEER, generic)
-    notes.append(f"Largest process in the 64-variant build: {whole.largest_process_mib:.0f} MiB")
+    yield Row(f"{name}, 64 variants, cold", whole.seconds, PEER, generic)
+    notes.append(f"{name}: the largest process has {whole.largest_process_mib:.0f} MiB")
 
-    ours, theirs = medians(5, lambda: command(*build), lambda: command(*ninja))
-    yield Row("Null build of the 64", ours, PEER, generic)
-    yield Row("Null build of the 64", ours, "Ninja's null build", theirs)
+    (work / "SConstruct").write_text(SCONSTRUCT.format(config=str(project / "variants.yaml")))
+    (empty := work / "empty").mkdir()
+    (empty / "SConstruct").touch()
+    command(SCONS, cwd=work)
+    calls = lambda: command(*build), lambda: command(SCONS, cwd=work)
+    by_command, by_scons, nothing = medians(9, *calls, lambda: command(SCONS, cwd=empty))
+    yield Row(f"{name}, null build by devlibs build", by_command, EMPTY, nothing)
+    yield Row(f"{name}, null build by scons", by_scons, EMPTY, nothing)
 
-    shutil.rmtree(work / "one")
-    tree.generate(fresh := work / "fresh")
-    cached = command(DEVLIBS, "build", fresh, "--cache", work / "cache")
-    yield Row("Fresh checkout, warm cache", cached.seconds, PEER, generic)
-    (fresh / "SConstruct").write_text(SCONSTRUCT)
-    command(SCONS, cwd=fresh)
-    yield Row(
-        "Null build of the 64, by scons",
-        *medians(3, lambda: command(SCONS, cwd=fresh)),
-        PEER,
-        generic,
-    )
-    shutil.rmtree(fresh)
-
-    numbers = count()
+    original, numbers = source.read_bytes(), count()
 
     def edit_and_build() -> None:
-        with (project / tree.SMALL_SOURCE).open("a") as source:
-            source.write(f"int added{next(numbers)}(int x) {{ return x; }}\n")
+        source.write_bytes(original + b"\nint added(int x) { return x + %d; }\n" % next(numbers))
         command(*build)
 
-    ours, theirs = medians(3, edit_and_build, lambda: command(*ninja))
-    yield Row("One small source edited, 64 variants", ours, PEER, generic)
-    yield Row(
-        "One small source edited, 64 variants", ours, "Ninja after that edit, one build", theirs
-    )
-    shutil.rmtree(project)
+    try:
+        ours, theirs = medians(5, edit_and_build, lambda: command(*ninja))
+    finally:
+        source.write_bytes(original)
+    yield Row(f"{name}, one file edited, 64 variants", ours, "Ninja's edit of one build", theirs)
+
+    cached = (DEVLIBS, "build", project, "--cache", work / "cache", "--out")
+    command(*cached, work / "filling")
+    yield Row(f"{name}, from a warm cache", command(*cached, work / "fresh").seconds, PEER, generic)
+    shutil.rmtree(work)

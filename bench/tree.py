@@ -18,7 +18,7 @@ FLAGS = "-Xclang -cl-std=CL2.0 -Xclang -finclude-default-header -cl-no-stdinc -W
 FLOATS = {"half": 16, "float": 32, "double": 64}
 INTEGERS = ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"]
 WIDTHS = ["", "2", "3", "4", "8", "16"]
-SMALL_SOURCE = "libs/builtins/src/wrap1.cl"
+SMALL_SOURCE = "libs/math/src/m1_f32.cl"
 
 CONTROLS = """#pragma once
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable

@@ -4,7 +4,6 @@ import os
 import time
 import zlib
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -231,7 +230,7 @@ class Shard(Stage[ShardResult]):
         pipeline = self.plan.project.pipeline
         tuning = None if level is None else (pipeline.tuning or Tuning())._replace(opt=level)
         answers = dict(map(self._answers.__getitem__, source.variants))
-        return Job(self.plan.toolchain, replace(pipeline, tuning=tuning), source.triple, answers)
+        return Job(self.plan.toolchain, pipeline._replace(tuning=tuning), source.triple, answers)
 
     @cached_property
     def _answers(self) -> dict[Variant, tuple[str, dict[str, int]]]:
