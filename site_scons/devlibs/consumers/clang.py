@@ -188,8 +188,9 @@ class Use:
     def _archives(self, option: str, libraries: Sequence[ChosenLibrary]) -> list[str]:
         guards = layout.in_each_set(self.chosen, layout.LINK_GUARD)
         words = [*map(str, guards), *map(str, layout.for_archive_link(libraries, self.version))]
-        if self.features and self.chosen.request.architecture.uses_rocm:
-            # A function's own features replace the link's, so only inlining gives it the kernel's.
+        is_unlike = self.features or layout.names_a_family(self.chosen)
+        if is_unlike and self.chosen.request.architecture.uses_rocm:
+            # A function's own target replaces the link's, so only inlining gives it the kernel's.
             words.append("--plugin-opt=-amdgpu-function-calls=false")
         return [each for word in words for each in (option, word)]
 

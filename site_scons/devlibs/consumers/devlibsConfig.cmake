@@ -22,7 +22,7 @@ endfunction()
 # The builds and installed sets beside this file and in CMAKE_PREFIX_PATH, in the order of search.
 function(_devlibs_roots result)
   get_filename_component(own "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/.." ABSOLUTE)
-  string(REGEX REPLACE "/devlibs/[^/]+/llvm-[0-9]+$" "/devlibs" own "${own}")
+  string(REGEX REPLACE "/devlibs/([^/]+/)?llvm-[0-9]+$" "/devlibs" own "${own}")
   string(REPLACE ":" ";" more "$ENV{CMAKE_PREFIX_PATH}")
   set(roots "")
   foreach(place IN LISTS own CMAKE_PREFIX_PATH more)

@@ -65,6 +65,11 @@ def for_compile(manifest: Manifest) -> Path:
     return (manifest.directory / note).with_name("..")
 
 
+def names_a_family(chosen: Selection) -> bool:
+    """Format 1's code names its processor, and a family's is not right for every member as it is."""
+    return any(m.format == 1 and m.variant.cpu != chosen.request.cpu for m in chosen.manifests)
+
+
 def headers_from_variant(manifest: Manifest) -> str:
     return "include" if manifest.has_own_headers else "../../../include"
 

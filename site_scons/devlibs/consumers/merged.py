@@ -8,6 +8,8 @@ from devlibs.errors import DevlibsError, about, describe, some
 from devlibs.files import digest
 from devlibs.llvm import workers
 from devlibs.llvm.engine import Part
+from devlibs.llvm.ir import shipping
+from devlibs.llvm.ir.module import Module
 from devlibs.llvm.toolchain import Toolchain
 from devlibs.store import ledger, user_cache
 from devlibs.store.catalogue import Selection
@@ -25,14 +27,16 @@ def file(
     paths += layout.for_bitcode_link(libraries, version)
     having = {manifest.directory: manifest for manifest in chosen.manifests}
     inputs = [having[path.parent].files[path.name] for path in paths]
-    key = digest(" ".join([__version__, tools.identity, *inputs]))[:24]
+    key = digest(
+        " ".join([__version__, tools.identity, str(layout.names_a_family(chosen)), *inputs])
+    )[:24]
     folder, name = user_cache.folder("consumers"), f"{key}.bc"
     if (kept := ledger.Ledger(folder, ".")).is_intact(key):
         return folder / name
     exports = {each.bitcode: list(each.contents().exports) for each in libraries}
     parts = [Part(having[p.parent].checked(p.name), exports.get(p, [])) for p in paths]
     with about(some(libraries)):
-        merged = workers.run(_merge, parts, tools)
+        merged = workers.run(_merge, parts, layout.names_a_family(chosen), tools)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with held(folder):
@@ -45,8 +49,11 @@ def file(
     return folder / name
 
 
-def _merge(parts: list[Part], toolchain: Toolchain) -> bytes:
+def _merge(parts: list[Part], names_a_family: bool, toolchain: Toolchain) -> bytes:
     code = toolchain.load_input(parts[0].bitcode)
     code.merge([part for part in parts if part.names])
     code.link([part for part in parts[1:] if not part.names])
+    if names_a_family:
+        shipping.remove_targets(module := Module.parse(code.text()))
+        code.replace(str(module))
     return code.bitcode()

@@ -30,7 +30,7 @@ def extern_libs(
     libraries = layout.further(chosen) if keep_rocm else layout.outside_opencl(chosen)
     if not libraries:
         return {}
-    if layout.rocm_folder(chosen) and not layout.further(chosen):
+    if layout.rocm_folder(chosen) and not (layout.further(chosen) or layout.names_a_family(chosen)):
         named = (each for each in libraries if each.library.name in ("ocml", "ockl"))
         return {f"__{each.library.name}": str(each.bitcode) for each in named}
     # Only the empty key is part of every name, so the libraries have to be one file.

@@ -14,6 +14,7 @@ from devlibs.store.storage import File
 _OVERRIDES = """\
 # The archives hold LLVM bitcode for GPUs, which is not ELF and is the same on every host.
 {name}: no-code-sections [*]
+{name}: arch-independent-package-contains-binary-or-object [*]
 {name}: pkg-config-unavailable-for-cross-compilation [*]
 # Variants share equal files, and each must stay a folder that can be copied out whole.
 {name}: package-contains-hardlink *

@@ -1,6 +1,7 @@
 """Installing and uninstalling."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from devlibs import selection
@@ -12,8 +13,8 @@ from devlibs.packaging.places import Place
 from devlibs.store import search
 from devlibs.store.catalogue import Catalogue, readable_in
 from devlibs.store.folders import held
-from devlibs.store.ledger import Ledger
-from devlibs.store.manifest import Manifest, slug
+from devlibs.store.ledger import Ledger, Part
+from devlibs.store.manifest import BUNDLED_SET, Manifest, slug
 from devlibs.store.storage import Storage
 
 
@@ -38,7 +39,7 @@ class _Installed(NamedTuple):
     def remove(self, going: Collection[Manifest] | None = None) -> None:
         """Remove these variants. With the last one, or if none is named, all goes."""
         left = [found for found in self.manifests if going is not None and found not in going]
-        if left and going and left[0].format > 1:
+        if left and going:
             self.ledger.put(self.ledger.checked(parts.settings(left, self.root)))
         for name in [slug(m.variant) for m in going or ()] if left else self.ledger.parts():
             self.ledger.drop(name)
@@ -53,33 +54,65 @@ def install(trees: Sequence[Tree], place: Place, wish: clang_default.Wish | None
     """Return a summary. Nothing is written until every file is known to have room."""
     owner, for_clang = clang_default.part(wish, trees, place) if wish else (None, None)
     Storage(is_public=True).make_folder(str(place.folder))
-    lines = []
     with held(place.folder):
-        planned = []
-        for tree in trees:
-            here = _Installed.at(place, tree.root)
-            stale = _superseded(here.manifests, tree)
-            by_variant = {m.variant: m for m in here.manifests if m not in stale}
-            by_variant |= {manifest.variant: manifest for manifest in tree.manifests}
-            present = sorted(by_variant.values(), key=lambda found: found.variant.order)
-            wanted = [tree.licenses, tree.headers, *(part for _, part in tree.variants)]
-            wanted.append(parts.settings(present, tree.root))
-            wanted += clang_default.renewed(here.ledger, here.manifests, tree)
-            if for_clang and tree is owner:
-                wanted = [*(part for part in wanted if part.name != for_clang.name), for_clang]
-            planned.append((tree, here, stale, list(map(here.ledger.checked, wanted))))
-        for tree, here, stale, checked in planned:
-            for part in checked:
-                here.ledger.put(part)
-            what = f"{counted(len(tree.variants), 'variant')} of {some(tree.libraries)}"
-            lines.append(f"installed {what} in {place.folder / tree.root}")
-            for old in stale:
-                here.ledger.drop(slug(old.variant))
-            lines += [*_said_of(stale), *here.ledger.notes, *_retire_earlier(tree, place)]
-            if for_clang and tree is owner:
-                folder = here.ledger.path(next(iter(for_clang.files))).rpartition("/")[0]
-                lines.append(f"installed clang's default in {folder}")
-    return "\n".join(lines)
+        upgrades = [_Upgrade(tree, place, for_clang if tree is owner else None) for tree in trees]
+        return "\n".join([line for upgrade in upgrades for line in upgrade.run()])
+
+
+class _Upgrade:
+    """What one tree changes in a place. Making one checks it, and writes nothing."""
+
+    def __init__(self, tree: Tree, place: Place, for_clang: Part | None) -> None:
+        self._tree, self._here = tree, _Installed.at(place, tree.root)
+        here, new = self._here, tree.typical
+        self._others = [
+            other
+            for other in _installed(place)
+            if other.root != tree.root and other.manifests and other.manifests[0].llvm == new.llvm
+        ]
+        # The set may be there from format 1, or under a name that came from its libraries.
+        self._earlier = [other for other in self._others if new.succeeds(other.manifests[0])]
+        self._stale = _superseded(here.manifests, tree)
+        present = {m.variant: m for m in (*here.manifests, *tree.manifests) if m not in self._stale}
+        self._defaults = {}
+        for each in (*self._earlier, here):
+            for part in clang_default.renewed(each.ledger, each.manifests, tree):
+                self._defaults[part.name] = part
+        self._defaults |= {for_clang.name: for_clang} if for_clang else {}
+        for other, name in product(self._earlier, self._defaults):
+            here.ledger.adopt(name, other.ledger.listed(name))
+        settings = parts.settings(
+            sorted(present.values(), key=lambda m: m.variant.order), tree.root
+        )
+        wanted = [tree.licenses, tree.headers, *(part for _, part in tree.variants), settings]
+        self._parts = list(map(here.ledger.checked, [*wanted, *self._defaults.values()]))
+
+    def run(self) -> Iterator[str]:
+        tree, ledger = self._tree, self._here.ledger
+        for part in self._parts:
+            ledger.put(part)
+        what = f"{counted(len(tree.variants), 'variant')} of {some(tree.libraries)}"
+        yield f"installed {what} in {ledger.path(tree.root)}"
+        for part in self._defaults.values():
+            yield f"installed clang's default in {ledger.path(min(part.files)).rpartition('/')[0]}"
+        for old in self._stale:
+            ledger.drop(slug(old.variant))
+        yield from (*_said_of(self._stale), *ledger.notes)
+        for other in self._others:
+            if other in self._earlier:
+                yield from self._retire(other)
+            elif BUNDLED_SET in (other.set, tree.typical.set):
+                continue  # Its stand-ins give way.
+            elif both := sorted(other.manifests[0].library_names & set(tree.libraries)):
+                yield f"the set {other.set} there also has {some(both)}; choose with --set"
+
+    def _retire(self, other: _Installed) -> list[str]:
+        for name in self._defaults:
+            other.ledger.disown(name, {path for path, _ in other.ledger.listed(name)})
+            other.ledger.drop(name)
+        listed = (old for old in other.manifests if other.ledger.listed(slug(old.variant)))
+        other.remove(going := [old for old in listed if _shadows(old, self._tree.manifests)])
+        return [*_said_of(going), *other.ledger.notes]
 
 
 def _superseded(installed: Sequence[Manifest], tree: Tree) -> list[Manifest]:
@@ -94,27 +127,6 @@ def _shadows(old: Manifest, newer: Sequence[Manifest]) -> bool:
     rivals = [m.variant for m in newer if selection.rank(m.variant) <= selection.rank(old.variant)]
     requests = answers.requests_served(old.variant)
     return any(not selection.objection(rival, request) for rival in rivals for request in requests)
-
-
-def _retire_earlier(tree: Tree, place: Place) -> list[str]:
-    """The set may be there from format 1, or under a name that came from its libraries."""
-    lines, new = [], tree.typical
-    for other in _installed(place):
-        if other.root == tree.root or not other.manifests or other.manifests[0].llvm != new.llvm:
-            continue
-        if new.succeeds(other.manifests[0]):
-            going = [
-                old
-                for old in other.manifests
-                if slug(old.variant) in other.ledger.parts()
-                if any(m.variant == old.variant for m in tree.manifests)
-                or _shadows(old, tree.manifests)
-            ]
-            other.remove(going)
-            lines += [*_said_of(going), *other.ledger.notes]
-        elif both := sorted(other.manifests[0].library_names & set(tree.libraries)):
-            lines.append(f"the set {other.set} there also has {some(both)}; choose with --set")
-    return lines
 
 
 def _said_of(removed: Sequence[Manifest]) -> list[str]:

@@ -1,0 +1,10 @@
+# Read by devlibs_select.
+set(variant_name "gfx11-generic wave64")
+set(variant_llvm "22")
+set(variant_rank "0.0")
+set(variant_serves "gfx11-generic/64;gfx1100/64;gfx1101/64;gfx1102/64;gfx1103/64;gfx1150/64;gfx1151/64;gfx1152/64;gfx1153/64")
+set(variant_cpu_option "-mcpu")
+set(variant_link_options "--target=amdgcn-amd-amdhsa;-mcpu=gfx11-generic;-flto;-nogpulib;-mwavefrontsize64")
+set(variant_libraries "old")
+set(variant_bitcode "old.bc")
+set(variant_needs_old "")

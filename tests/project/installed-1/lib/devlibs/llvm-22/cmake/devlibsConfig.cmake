@@ -1,0 +1,147 @@
+# devlibs_select(NAME MCPU <target ID> [WAVE 32|64] [LLVM_VERSION <major>] [ROCM_TARGETS])
+#
+# Makes the imported target NAME::<library> for each library of the variant that serves the request,
+# and sets NAME_VARIANT, NAME_LLVM, NAME_DIRECTORY, NAME_INCLUDE_DIR, NAME_ARCHIVES and NAME_BITCODE.
+# The selection rule is not here: each variant.cmake lists the requests that it serves, and its rank.
+
+if(CMAKE_VERSION VERSION_LESS 3.18)
+  set(devlibs_FOUND FALSE)
+  set(devlibs_NOT_FOUND_MESSAGE "devlibs needs CMake 3.18 or later")
+  return()
+endif()
+cmake_policy(VERSION 3.18...3.31)
+
+function(_devlibs_fragments result)
+  get_filename_component(root "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/.." ABSOLUTE)
+  # The folder's own name must not be read as a pattern.
+  string(REGEX REPLACE "([][*?])" "[\\1]" pattern "${root}")
+  # The builds for several LLVM majors are installed side by side.
+  string(REGEX REPLACE "/devlibs/llvm-[0-9]+$" "/devlibs/llvm-*" pattern "${pattern}")
+  file(GLOB fragments "${pattern}/*/*/wave??/variant.cmake")
+  set(${result} "${fragments}" PARENT_SCOPE)
+endfunction()
+
+# Spell a request as the fragments do.
+function(_devlibs_request result mcpu wave)
+  string(TOLOWER "${mcpu}" mcpu)
+  string(REGEX REPLACE "^(amdgcn|amdgpu|nvptx64)[^:]*-(gfx|sm_)" "\\2" mcpu "${mcpu}")
+  string(REPLACE ":" ";" features "${mcpu}")
+  list(POP_FRONT features cpu)
+  list(SORT features)
+  list(PREPEND features "${cpu}")
+  list(JOIN features ":" target_id)
+  string(REGEX REPLACE "^[Ww][Aa][Vv][Ee](.)" "\\1" wave "${wave}")
+  set(${result} "${target_id}/${wave}" PARENT_SCOPE)
+endfunction()
+
+# The major version of the project's clang, if it has one.
+function(_devlibs_compiler_major result)
+  foreach(language HIP C CXX)
+    if(CMAKE_${language}_COMPILER_ID STREQUAL "Clang")
+      set(${result} "${CMAKE_${language}_COMPILER_VERSION}" PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+endfunction()
+
+function(_devlibs_best result request llvm)
+  _devlibs_fragments(fragments)
+  foreach(local best best_name best_rank best_llvm rival too_new built)
+    set(${local} "")
+  endforeach()
+  foreach(fragment IN LISTS fragments)
+    include("${fragment}")
+    list(APPEND built "${variant_name}")
+    if(NOT request IN_LIST variant_serves)
+      continue()
+    elseif(llvm AND variant_llvm GREATER llvm)
+      set(too_new "${variant_name} was built with LLVM ${variant_llvm}")
+      continue()
+    elseif(best STREQUAL "" OR variant_rank VERSION_GREATER best_rank)
+      set(rival "")
+    elseif(variant_rank VERSION_EQUAL best_rank AND NOT variant_name STREQUAL best_name)
+      set(rival "${variant_name}")
+      continue()
+    elseif(variant_rank VERSION_LESS best_rank OR variant_llvm LESS best_llvm)
+      continue()
+    endif()
+    set(best "${fragment}")
+    foreach(field name rank llvm)
+      set(best_${field} "${variant_${field}}")
+    endforeach()
+  endforeach()
+
+  string(REGEX REPLACE "/$" " in its default wave size" asked "${request}")
+  string(REPLACE "/" " wave" asked "${asked}")
+  if(rival)
+    message(FATAL_ERROR "devlibs: ${best_name} and ${rival} would serve ${asked} equally well; "
+      "remove one, or build a variant with both pins")
+  elseif(best STREQUAL "" AND too_new)
+    message(FATAL_ERROR "devlibs: ${too_new}, whose bitcode LLVM ${llvm} cannot read; "
+      "build it with `--llvm` and the prefix of an LLVM ${llvm}")
+  elseif(best STREQUAL "")
+    list(REMOVE_DUPLICATES built)
+    list(JOIN built ", " built)
+    message(FATAL_ERROR "devlibs: no variant serves ${asked}; add it under targets in "
+      "variants.yaml, or install its package\nbuilt: ${built}")
+  endif()
+  set(${result} "${best}" PARENT_SCOPE)
+endfunction()
+
+function(devlibs_select name)
+  cmake_parse_arguments(PARSE_ARGV 1 asked ROCM_TARGETS "MCPU;WAVE;LLVM_VERSION" "")
+  if(NOT asked_MCPU OR DEFINED asked_UNPARSED_ARGUMENTS OR DEFINED asked_KEYWORDS_MISSING_VALUES)
+    message(FATAL_ERROR "devlibs: the form is devlibs_select(NAME MCPU <target ID> "
+      "[WAVE 32|64] [LLVM_VERSION <major>] [ROCM_TARGETS])")
+  endif()
+  if(NOT asked_LLVM_VERSION)
+    _devlibs_compiler_major(asked_LLVM_VERSION)
+  endif()
+  string(REGEX REPLACE "\\..*" "" llvm "${asked_LLVM_VERSION}")
+  _devlibs_request(request "${asked_MCPU}" "${asked_WAVE}")
+  _devlibs_best(fragment "${request}" "${llvm}")
+  include("${fragment}")
+  get_filename_component(folder "${fragment}" DIRECTORY)
+  get_filename_component(headers "${folder}/../../../include" ABSOLUTE)
+
+  # The variant's own options name its processor. The request's comes later, and wins.
+  string(REGEX REPLACE "/.*" "" target_id "${request}")
+  set(processor "${variant_cpu_option}=${target_id}")
+  set(options "--config=${folder}/lto.cfg" "${processor}")
+  set(archives "")
+  foreach(library IN LISTS variant_libraries)
+    set(target "${name}::${library}")
+    list(APPEND archives "${folder}/lib${library}.a")
+    if(TARGET ${target})
+      get_property(taken TARGET ${target} PROPERTY INTERFACE_COMPILE_OPTIONS)
+      if(taken STREQUAL options)
+        continue()
+      endif()
+      message(FATAL_ERROR "devlibs: ${target} already stands for another request; "
+        "give this one another name")
+    endif()
+    list(TRANSFORM variant_needs_${library} PREPEND "${name}::")
+    add_library(${target} STATIC IMPORTED)
+    set_target_properties(${target} PROPERTIES
+      IMPORTED_LOCATION "${folder}/lib${library}.a"
+      INTERFACE_COMPILE_OPTIONS "${options}"
+      INTERFACE_LINK_OPTIONS "${variant_link_options};${processor}"
+      INTERFACE_LINK_LIBRARIES "${variant_needs_${library}}")
+  endforeach()
+
+  if(asked_ROCM_TARGETS)
+    if(NOT EXISTS "${folder}/AMDDeviceLibsConfig.cmake")
+      message(FATAL_ERROR "devlibs: ${folder} does not hold ROCm's libraries; "
+        "ROCM_TARGETS needs a build made with --from-rocm")
+    endif()
+    include("${folder}/AMDDeviceLibsConfig.cmake")
+    set(AMD_DEVICE_LIBS_TARGETS "${AMD_DEVICE_LIBS_TARGETS}" PARENT_SCOPE)
+  endif()
+  list(TRANSFORM variant_bitcode PREPEND "${folder}/")
+  set(${name}_VARIANT "${variant_name}" PARENT_SCOPE)
+  set(${name}_LLVM "${variant_llvm}" PARENT_SCOPE)
+  set(${name}_DIRECTORY "${folder}" PARENT_SCOPE)
+  set(${name}_INCLUDE_DIR "${headers}" PARENT_SCOPE)
+  set(${name}_ARCHIVES "${archives}" PARENT_SCOPE)
+  set(${name}_BITCODE "${variant_bitcode}" PARENT_SCOPE)
+endfunction()
