@@ -165,7 +165,9 @@ def test_an_output_that_is_edited_or_deleted_is_made_again(project, clean):
             (project.root / "dist.build/lib/library.pack").write_text(""),
         ],
         lambda: [
-            path.write_bytes(b"\x80junk") for path in (project.root / "dist.build").rglob("*.*")
+            path.write_bytes(b"\x80junk")
+            for path in (project.root / "dist.build").rglob("*.*")
+            if path.is_file()
         ],
         lambda: shutil.rmtree(project.dist),
         lambda: shutil.rmtree(project.root / "dist.build"),

@@ -170,8 +170,8 @@ def test_a_damaged_build_is_refused_and_the_installed_variant_stays_whole(copy, 
 
 @pytest.mark.parametrize("cure", ["install", "uninstall"])
 def test_an_install_that_stopped_halfway_can_be_finished_or_undone(small, copy, tmp_path, cure):
-    (copy.folder("gfx1100", 64) / "lib.bc").unlink()
-    assert "lib.bc" in refusal("install", "--dist", copy.dist, "--prefix", tmp_path / "p")
+    (copy.folder("gfx1100", 64) / "lto.cfg").unlink()
+    assert "lto.cfg" in refusal("install", "--dist", copy.dist, "--prefix", tmp_path / "p")
     assert "gfx90a/64" in installed(tmp_path / "p") and "gfx1100/64" not in installed(
         tmp_path / "p"
     )

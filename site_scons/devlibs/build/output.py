@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 
 from devlibs.build.built_libraries import BuiltLibraries
@@ -20,7 +20,7 @@ from devlibs.store.manifest import Library, Manifest, slug
 from devlibs.store.storage import File
 from devlibs.targets import Variant
 
-_MOST_CAUSES = 50
+_MOST_CAUSES, _MOST_IN_FULL = 50, 5
 _SHARED = (HEADERS, LICENSES, SETTINGS)
 
 
@@ -30,15 +30,18 @@ class Output:
         self.path = plan.out / INDEX
         self._wanted = [slug(variant) for variant in plan.variants]
 
-    @cached_property
-    def shared(self) -> dict[str, Path]:
-        return public_files(self.plan.project)
-
     def signature(self) -> object:
         plan, project = self.plan, self.plan.project
         needs = {each.name: [*each.needs, *each.borrowed] for each in project.libraries}
         named = project.name, project.version
-        return plan.identity, plan.is_subset, named, needs, project.options, list(self.shared)
+        return (
+            plan.identity,
+            plan.is_subset,
+            named,
+            needs,
+            project.options,
+            list(public_files(project)),
+        )
 
     def is_intact(self) -> bool:
         """Whether everything that was asked for has the digest that the last build gave it."""
@@ -135,16 +138,18 @@ def _failure(errors: dict[Variant, list[str]], total: int) -> BuildError:
         for cause in dict.fromkeys(causes):
             having.setdefault(cause, []).append(variant)
     groups: dict[str, list[str]] = {}
-    for cause in list(having)[:_MOST_CAUSES]:
-        groups.setdefault(some(having[cause]), []).append(cause)
+    for number, cause in enumerate(list(having)[:_MOST_CAUSES]):
+        first, *rest = cause.split("\n")
+        gist = "\n".join([first, *[line for line in rest if "error: " in line][:1]])
+        groups.setdefault(some(having[cause]), []).append(cause if number < _MOST_IN_FULL else gist)
     lines = [
         f"for {variants}:" + (" " if len(causes) == 1 else "\n") + "\n".join(causes)
         for variants, causes in groups.items()
     ]
     if len(having) > _MOST_CAUSES:
         lines.append(f"and {counted(len(having) - _MOST_CAUSES, 'more error')}")
-    if rest := total - len(errors):
-        lines.append(f"{len(errors)} of {total} variants failed; the other {rest} are built")
+    if built := total - len(errors):
+        lines.append(f"{len(errors)} of {total} variants failed; the other {built} are built")
     return BuildError("\n".join(lines))
 
 

@@ -123,16 +123,13 @@ class Use:
     def hip_files(self) -> tuple[list[Path], list[Path]]:
         """The bitcode to name with --hip-device-lib, and the headers that stand in for clang's own
         choice of files, which that turns off."""
-        chosen, request = self.chosen, self.chosen.request
+        chosen = self.chosen
         having = [
             each.manifest for each in chosen.libraries if each.library.name == layout.SANITIZER
         ]
         sanitizer = [m for m in having[:1] if layout.SANITIZER_BITCODE in m.files]
         bitcode = [layout.for_compile(m) / layout.SANITIZER_BITCODE for m in sanitizer]
         bitcode += self.bitcode(self._outside_opencl)
-        if rocm := layout.rocm_folder(chosen):
-            names = layout.wave_file(request.wave), layout.isa_file(request.cpu)
-            bitcode += [rocm.directory / name for name in names]
         headers = layout.in_each_set(chosen, layout.MATH_HEADER)[:1]
         return bitcode, headers + [m.directory / layout.SANITIZER_HEADER for m in sanitizer]
 
@@ -159,6 +156,8 @@ class Use:
         if rocm and not layout.further(self.chosen):
             return [_rocm_path(rocm)]
         bitcode, headers = self.hip_files()
+        if rocm := layout.rocm_folder(self.chosen):
+            bitcode += [rocm.directory / name for name in layout.target_files(self.chosen.request)]
         included = (word for header in headers for word in ("-include", header.name))
         return [FROM_THE_TOP, *(f"--hip-device-lib={path}" for path in bitcode), *included]
 

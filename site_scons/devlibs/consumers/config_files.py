@@ -11,6 +11,7 @@ from devlibs.targets import Variant
 from devlibs.targets.architectures import AMDGPU
 
 _HERE = "<CFGDIR>"  # clang fills it in after splitting, so it may hold any character.
+_FOLDER = "<variant>"
 
 
 def for_variant(manifest: Manifest) -> dict[str, bytes]:
@@ -56,15 +57,36 @@ def _hip(
     yield f"-idirafter {_HERE}"
     yield from [] if is_added else [clang.FROM_THE_TOP]
     yield from clang.Use(Selection(typical, typical.variant), (), version).version_arguments()
+    # Variants differ in little but their folder, so the words are worked out once for each kind.
+    by_kind: dict[object, tuple[list[str], bool]] = {}
     for request, variant in table.items():
-        manifest = built.get(variant, typical)._replace(directory=Path(_HERE, variant.folder))
-        use = clang.Use(Selection(manifest, request), (), version)
-        bitcode, headers = ([], []) if is_added else use.hip_files()
-        names = [layout.GUARD_HEADER, *(header.name for header in headers)]
-        words = [f"-include{variant.folder}/{name}" for name in names]
-        words += [f"-I{manifest.directory}/include"] * manifest.has_own_headers
-        words += use.added_to_hip() if is_added else [f"--hip-device-lib={p}" for p in bitcode]
-        yield from (f"-Xarch_{request.target_id} {word}" for word in words)
+        manifest = built.get(variant, typical)
+        needs = [(library.name, *library.needs) for library in manifest.libraries]
+        kind = (
+            manifest.llvm,
+            *needs,
+            *(name for name in manifest.files if name.startswith(("devlibs_", "include/"))),
+        )
+        if kind not in by_kind:
+            by_kind[kind] = _hip_words(manifest, version, is_added), layout.is_rocm_style(manifest)
+        words, is_rocm = by_kind[kind]
+        if is_rocm and not is_added:
+            named = (
+                f"--hip-device-lib={_HERE}/{_FOLDER}/{n}" for n in layout.target_files(request)
+            )
+            words = [*words, *named]
+        only = f"-Xarch_{request.target_id}"
+        yield from (f"{only} {word.replace(_FOLDER, variant.folder)}" for word in words)
+
+
+def _hip_words(manifest: Manifest, version: int, is_added: bool) -> list[str]:
+    manifest = manifest._replace(directory=Path(_HERE, _FOLDER))
+    use = clang.Use(Selection(manifest, manifest.variant), (), version)
+    bitcode, headers = ([], []) if is_added else use.hip_files()
+    names = [layout.GUARD_HEADER, *(header.name for header in headers)]
+    words = [f"-include{_FOLDER}/{name}" for name in names]
+    words += [f"-I{manifest.directory}/include"] * manifest.has_own_headers
+    return words + (use.added_to_hip() if is_added else [f"--hip-device-lib={p}" for p in bitcode])
 
 
 def _multilib(table: Mapping[Variant, Variant]) -> Iterator[str]:

@@ -67,7 +67,7 @@ def images(chosen: Selection, is_narrowed: bool, version: int | None) -> bytes:
     """One processor's part. Its guard always loads, and stops a link that gets two parts."""
     if layout.names_a_family(chosen):
         raise SelectionError(
-            f"a family of format 1 cannot serve {chosen.request.cpu} in a fat archive; build it again"
+            f"a family of format 1 cannot be made fat for {chosen.request.cpu}; build it again"
         )
     version = version if chosen.request.architecture.code_object_versions else None
     if version:

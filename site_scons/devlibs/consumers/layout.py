@@ -7,6 +7,7 @@ from devlibs.errors import TargetError
 from devlibs.store.catalogue import Selection
 from devlibs.store.link_order import ChosenLibrary
 from devlibs.store.manifest import OPTIONS_BITCODE, ROCM_LIBRARIES, Manifest
+from devlibs.targets import Variant
 from devlibs.targets.llvm_versions import llvm_version
 
 GUARD_BITCODE = "devlibs_guard.bc"
@@ -66,7 +67,7 @@ def for_compile(manifest: Manifest) -> Path:
 
 
 def names_a_family(chosen: Selection) -> bool:
-    """Format 1's code names its processor, and a family's is not right for every member as it is."""
+    """Format 1's code names its processor, and a family's is not right for every member."""
     return any(m.format == 1 and m.variant.cpu != chosen.request.cpu for m in chosen.manifests)
 
 
@@ -84,6 +85,11 @@ def wave_file(wave: int) -> str:
 
 def isa_file(cpu: str) -> str:
     return f"oclc_isa_version_{cpu.removeprefix('gfx')}.bc"
+
+
+def target_files(request: Variant) -> tuple[str, str]:
+    """They define the controls for kernels that ask about their own target."""
+    return wave_file(request.wave), isa_file(request.cpu)
 
 
 def pinned_version(manifest: Manifest) -> int | None:

@@ -53,9 +53,7 @@ class Contents(NamedTuple):
     imports: dict[str, dict[str, str]]  # by needed library: the signature of each symbol used
 
     def encode(self) -> bytes:
-        import msgspec.json  # Many times quicker than json, but only a build can spare the import.
-
-        return msgspec.json.format(msgspec.json.encode(self._asdict()), indent=1) + b"\n"
+        return _encoded(self._asdict())
 
 
 class Library(NamedTuple):
@@ -195,13 +193,19 @@ class Manifest(NamedTuple):
             "libraries": [library._asdict() for library in self.libraries],
             "files": dict(sorted(self.files.items())),
         }
-        return json.dumps(data, indent=1).encode() + b"\n"
+        return _encoded(data)
 
 
 def refuse_unknown_libraries(names: Iterable[str], manifests: Iterable[Manifest]) -> None:
     known = {library.name for manifest in manifests for library in manifest.libraries}
     for name in sorted(set(names) - known):
         raise SelectionError(f"there is no library {name}{suggestion(name, known)}")
+
+
+def _encoded(data: object) -> bytes:
+    import msgspec.json  # Many times quicker than json, but `select` cannot spare the import.
+
+    return msgspec.json.format(msgspec.json.encode(data), indent=1) + b"\n"
 
 
 class _Unreadable(Exception):
