@@ -3,8 +3,6 @@
 It is refused whether or not a lane gets to the fault, because the back end reads all of the code.
 """
 
-from dataclasses import replace
-
 from devlibs.llvm import back_end_trials
 from devlibs.llvm.back_end_trials import intrinsic_in
 from devlibs.llvm.ir import targeting
@@ -19,7 +17,8 @@ _compiles: set[object] = set()
 
 def refuse_uncompilable(kernel: Kernel, toolchain: Toolchain) -> None:
     functions = {s.name: s for s in kernel.reachable if s.is_function and s.is_defined}
-    reached = replace(kernel.program.module, symbols=functions)
+    reached = kernel.program.module.copy()
+    reached.symbols = functions
     for message in refusals.unserved(reached, kernel.architecture, toolchain.major):
         raise SimulationError(message)
     users = {t: name for name, f in functions.items() for t in back_end_trials.trials_in(f)}
