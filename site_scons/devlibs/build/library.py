@@ -1,5 +1,6 @@
 """The second stage: one library's translation units, resolved and linked for each variant."""
 
+from functools import cache
 from typing import NamedTuple
 
 from devlibs.build import misfits
@@ -11,7 +12,7 @@ from devlibs.build.members import Packed
 from devlibs.build.plan import Plan
 from devlibs.build.resolve import Interface, Needed, Placed, Resolution, Surroundings, matching
 from devlibs.build.shard import Shard
-from devlibs.build.sources import Source, controls_of
+from devlibs.build.sources import controls_of
 from devlibs.build.stage import Stage
 from devlibs.config.library import Library
 from devlibs.errors import ConfigError, DevlibsError, about, suggestion
@@ -56,6 +57,23 @@ class LibraryResult(NamedTuple):
         return Recipe(set_name, library, triple, wave, packed, interface.options(), unfit)
 
 
+class _Units:
+    """The translation units that some variants have in common."""
+
+    def __init__(self, placed: list[Placed], overrides: list[str]) -> None:
+        self.placed, self.overrides = placed, overrides
+        self.key = digest(repr(([(path, unit.key) for path, unit in placed], overrides)))
+        self.used = {name for _, unit in placed for name in (*unit.users, *unit.math)}
+        asked: dict[tuple[int, str], list[str]] = {}
+        for number, (_, unit) in enumerate(placed):
+            for requirement, users in unit.requirements.items():
+                for user in users:
+                    asked.setdefault((number, user), []).append(requirement)
+        # Thousands of functions ask the same few things of the processor.
+        kinds = dict.fromkeys(map(tuple, asked.values()))
+        self.requirements = [{requirement: [""] for requirement in kind} for kind in kinds]
+
+
 class LibraryStage(Stage[LibraryResult]):
     def __init__(
         self, plan: Plan, library: Library, shards: list[Shard], needs: list["LibraryStage"]
@@ -84,13 +102,9 @@ class LibraryStage(Stage[LibraryResult]):
         )
         self._wanted: dict[str, tuple[Packed, Adjustment, int]] = {}
         self._outcomes: dict[str, str | list[str]] = {}
-        sources: dict[Variant, list[tuple[Source, Shard]]] = {v: [] for v in self.plan.variants}
-        listed = ((source, shard) for shard in self.shards for source in shard.sources)
-        for source, shard in sorted(listed, key=lambda pair: pair[0].path):
-            for variant in source.variants:
-                sources[variant].append((source, shard))
-        for variant in self.plan.variants:
-            outcome = self._outcome(variant, sources[variant], result)
+        for variant, (units, errors) in self._units().items():
+            is_ready = not any(str(variant) in stage.result().errors for stage in self.needs)
+            outcome = self._outcome(variant, units, result) if is_ready and not errors else errors
             if isinstance(outcome, str):
                 result.variants[str(variant)] = outcome
             else:
@@ -103,37 +117,45 @@ class LibraryStage(Stage[LibraryResult]):
             self._link(result, previous.linked if previous else {})
         return result
 
-    def _outcome(
-        self, variant: Variant, sources: list[tuple[Source, Shard]], result: LibraryResult
-    ) -> str | list[str]:
+    def _units(self) -> dict[Variant, tuple[_Units, list[str]]]:
+        """What each variant is made of, and the errors of the sources that failed for it."""
+        names = {variant: str(variant) for variant in self.plan.variants}
+        keys: dict[str, list[tuple[int, str]]] = {name: [] for name in names.values()}
+        errors: dict[str, list[str]] = {name: [] for name in names.values()}
+        listed = [(source, shard.result()) for shard in self.shards for source in shard.sources]
+        listed.sort(key=lambda pair: pair[0].path)
+        for number, (source, made) in enumerate(listed):
+            built = made.sources[source.label]
+            for name in map(names.__getitem__, source.variants):
+                if name in built.errors:
+                    errors[name].append(built.errors[name])
+                else:
+                    keys[name] += [(number, key) for key in built.units[name]]
+
+        @cache
+        def units(chosen: tuple[tuple[int, str], ...]) -> _Units:
+            placed = [Placed(listed[n][0].path, listed[n][1].units[key]) for n, key in chosen]
+            overrides = (listed[n][0].path for n, _ in chosen if listed[n][0].is_override)
+            return _Units(placed, list(dict.fromkeys(overrides)))
+
+        return {v: (units(tuple(keys[name])), errors[name]) for v, name in names.items()}
+
+    def _outcome(self, variant: Variant, units: _Units, result: LibraryResult) -> str | list[str]:
         """Return the key of the variant's build, or all that keeps it from having one."""
-        name = str(variant)
-        placed, errors = [], []
-        for source, shard in sources:
-            built = (made := shard.result()).sources[source.label]
-            if name in built.errors:
-                errors.append(built.errors[name])
-            else:
-                placed += [Placed(source.path, made.units[key]) for key in built.units[name]]
-        if errors or any(name in stage.result().errors for stage in self.needs):
-            return errors
-        unmet = self._capabilities.unmet(variant, [unit.requirements for _, unit in placed])
-        overrides = [source.path for source, _ in sources if source.is_override]
+        unmet = self._capabilities.unmet(variant, units.requirements)
         try:
             offers = self._offers(variant)
         except DevlibsError as error:
             return [str(error)]
-        used = {name for _, unit in placed for name in (*unit.users, *unit.math)}
-        needed = [offer.only(used) for offer in offers]  # So that fewer variants differ.
-        units = [(path, unit.key) for path, unit in placed]
+        needed = [offer.only(units.used) for offer in offers]  # So that fewer variants differ.
         target = variant.triple, variant.wave, misfits.override_folders(self.library, variant)
-        key = digest(repr((target, units, unmet, needed, overrides)))[:24]
+        key = digest(repr((target, units.key, unmet, needed)))[:24]
         if key not in self._outcomes:
-            resolution = Resolution(placed, unmet, self._surroundings(variant, needed))
+            resolution = Resolution(units.placed, unmet, self._surroundings(variant, needed))
             offered = (name for offer in offers for name in offer.signatures)
             self._outcomes[key] = resolution.errors(offered) or key
             if self._outcomes[key] == key:
-                result.builds[key] = self._build(variant, resolution, overrides)
+                result.builds[key] = self._build(variant, resolution, units.overrides)
         return self._outcomes[key]
 
     def _offers(self, variant: Variant) -> list[Needed]:

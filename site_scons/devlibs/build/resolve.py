@@ -68,6 +68,8 @@ class Interface(NamedTuple):
     synchronising: list[str]  # the functions that synchronise a workgroup, directly or not
 
     def exports(self) -> dict[str, str]:
+        if "inline" not in self.symbols.strengths.values():
+            return self.symbols.signatures
         strength = self.symbols.strengths.get
         return {
             n: spelled for n, spelled in self.symbols.signatures.items() if strength(n) != "inline"
