@@ -7,7 +7,7 @@ import pytest
 
 from devlibs import Multilib
 from devlibs.llvm import archive
-from support import bitcode_of, devlibs, ir_of, run
+from support import bitcode_of, devlibs, digests, ir_of, run
 
 AMD = 'target triple = "amdgcn-amd-amdhsa"\n'
 
@@ -107,6 +107,17 @@ def test_a_strong_definition_replaces_a_weak_one(project):
     weak = "__attribute__((weak)) int f(void) { return 1; }"
     project.library({"a.c": weak, "b.c": "int f(void) { return 2; }"}).build()
     assert "ret i32 2" in project.ir() and "ret i32 1" not in project.ir()
+
+
+def test_an_edit_among_many_sources_gives_the_bytes_of_a_clean_build(project):
+    sources = {f"{n}.c": f"int f{n}(int x) {{ return x * {n}; }}" for n in range(40)}
+    project.matrix("gfx1100: 32").library(sources).build()
+    project.library({"7.c": "int f7(int x) { return -x; }"}).build()
+    project.build("--out", project.root / "clean")
+    assert digests(project.dist / "amdgcn-amd-amdhsa") == digests(
+        project.root / "clean/amdgcn-amd-amdhsa"
+    )
+    assert project.ir().count("define ") == 40
 
 
 def test_an_empty_library(project):

@@ -17,6 +17,10 @@ def test_what_is_written_is_read_back(files):
         [archive.NewMember(n, content, [f"{n}.a", f"{n}-b"]) for n, content in files.items()]
     )
     assert {name: data[start:end] for name, start, end in archive.members(data)} == files
+    assert all(
+        archive.member_at(data, at) in archive.members(data)
+        for at in archive.offsets(data).values()
+    )
     assert {symbol: member.name for symbol, member in archive.index(data).items()} == {
         f"{name}{end}": name for name in files for end in (".a", "-b")
     }

@@ -206,6 +206,11 @@ def test_module_assembly_as_llvm_23_prints_it():
     assert 'module asm\n    "a"\n    "b"\n' in str(Module.parse(text))
 
 
+def test_comments_on_operands_as_llvm_23_prints_them():
+    text = 'define void @f() {\n  call void @g(ptr "/* a */ " null, /* (pnorm) */ i32 256)\n}\n'
+    assert Module.parse(text).symbols["f"].calls[0].arguments == ['ptr "/* a */ " null', "i32 256"]
+
+
 def test_an_escaped_name_is_the_same_symbol():
     text = '@"\\01g" = external global i8\n@g = global i8 1\n@p = global ptr @"\\01g"'
     (module := Module.parse(printed(text))).drop_mangling_escapes()

@@ -3,6 +3,8 @@
 from functools import cache
 from typing import NamedTuple
 
+import msgspec.msgpack
+
 from devlibs.build import misfits
 from devlibs.build.adjustment import Adjustment, adjusted
 from devlibs.build.borrowed import borrowed_contents, borrowed_signature
@@ -95,6 +97,12 @@ class LibraryStage(Stage[LibraryResult]):
     def _failed(self, result: LibraryResult) -> bool:
         return bool(result.errors)
 
+    def _essence(self, result: LibraryResult) -> object:
+        """What the libraries that need this one can see of it, which most edits leave alone."""
+        offers = {key: build.interface.offer("") for key, build in result.builds.items()}
+        digests = {key: digest(msgspec.msgpack.encode(offer)) for key, offer in offers.items()}
+        return {variant: digests[key] for variant, key in result.variants.items()}
+
     def _compute(self, previous: LibraryResult | None) -> LibraryResult:
         result = LibraryResult({}, {}, {}, {}, {}, {})
         self._capabilities = Capabilities(
@@ -162,18 +170,8 @@ class LibraryStage(Stage[LibraryResult]):
         offers = []
         for stage in self.needs:
             other = stage.result()
-            symbols, left_out, private, synchronising = other.builds[
-                other.variants[str(variant)]
-            ].interface
             offers.append(
-                Needed(
-                    stage.library.name,
-                    symbols.signatures,
-                    left_out,
-                    private,
-                    symbols.unread,
-                    synchronising,
-                )
+                other.builds[other.variants[str(variant)]].interface.offer(stage.library.name)
             )
         borrowed = borrowed_contents(self.plan, self.library, variant).items()
         return offers + [Needed(name, each.exports, each.left_out) for name, each in borrowed]
@@ -223,10 +221,11 @@ class LibraryStage(Stage[LibraryResult]):
 
     def _link(self, result: LibraryResult, known: dict[str, Linked]) -> None:
         def linked(code: str) -> Linked:
-            done = known.get(code) or recipes[code].link(self.plan.toolchain)
+            done = known.get(code) or recipes[code].link(self.plan.toolchain, runs)
             self.plan.progress.advance()
             return done
 
+        runs = {key: run for each in known.values() for key, run in each.runs.items()}
         made = (result.recipe(self.plan.project.name, self.library.name, k) for k in result.builds)
         recipes = {recipe.code: recipe for recipe in made}
         self.plan.progress.expect(len(recipes), f"linking {self.library.name}")

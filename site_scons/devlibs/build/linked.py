@@ -1,6 +1,6 @@
 """Joining a library's translation units into its single module and its archive."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from devlibs.build.adjustment import PRIVATE_PREFIX
@@ -9,7 +9,7 @@ from devlibs.files import digest
 from devlibs.llvm import archive, constants, workers
 from devlibs.llvm.archive import NewMember
 from devlibs.llvm.bitstream import without_symbol_table
-from devlibs.llvm.engine import Part
+from devlibs.llvm.engine import Engine, Part
 from devlibs.llvm.ir import guards, targeting
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.syntax import identifier
@@ -17,12 +17,17 @@ from devlibs.llvm.toolchain import Toolchain
 from devlibs.targets import PROCESSORS
 from devlibs.targets.controls import safe_options
 
+# Small units are merged in runs of about this many first, so that an edit merges few of them again.
+_RUN_LENGTH = 16
+_SMALL_BYTES = 2**15
+
 
 class Linked(NamedTuple):
     bitcode: bytes
     # For a library with constructors, which every member must load: the units cut up as one.
     recut: list[NewMember] | None
     additions: list[NewMember]  # the guards, and a safe value for each open option
+    runs: dict[str, bytes]  # each merged run of units, by the digest of their keys
 
 
 class Recipe(NamedTuple):
@@ -42,9 +47,11 @@ class Recipe(NamedTuple):
         keys = [part.key for part in self.parts]
         return digest(repr(self._replace(parts=[])) + repr(keys))[:16]
 
-    def link(self, toolchain: Toolchain) -> Linked:
+    def link(self, toolchain: Toolchain, earlier: Mapping[str, bytes] = {}) -> Linked:
+        """`earlier` holds runs that were merged before."""
         light = self._replace(parts=[part._replace(members=[]) for part in self.parts])
-        return workers.run(_linked, light, toolchain)
+        known = {key: earlier[key] for key, _ in _runs(self.parts) if key in earlier}
+        return workers.run(_linked, light, known, toolchain)
 
     def archive(self, linked: Linked) -> bytes:
         own = [m for p in self.parts for m in p.members] if linked.recut is None else linked.recut
@@ -52,10 +59,30 @@ class Recipe(NamedTuple):
         return archive.write([*named, *linked.additions])
 
 
-def _linked(recipe: Recipe, toolchain: Toolchain) -> Linked:
+def _runs(parts: Sequence[Packed]) -> Iterator[tuple[str, Sequence[Packed]]]:
+    """A run ends where a unit's own digest says so, which an edit elsewhere does not move."""
+    is_large = [len(part.whole) > _SMALL_BYTES for part in parts] + [True]
+    start = 0
+    for end, part in enumerate(parts, 1):
+        if is_large[end - 1] or is_large[end] or int(part.key, 16) % _RUN_LENGTH == 0:
+            yield digest("".join(each.key for each in parts[start:end]))[:24], parts[start:end]
+            start = end
+
+
+def _linked(recipe: Recipe, known: Mapping[str, bytes], toolchain: Toolchain) -> Linked:
     parts, wave = recipe.parts, recipe.wave
-    code = toolchain.load(constants.bitcode(recipe.triple, {}, toolchain, guards.for_wave(wave)))
-    code.merge([Part(part.whole, part.names) for part in parts])
+    empty = constants.bitcode(recipe.triple, {}, toolchain, guards.for_wave(wave))
+
+    def merged(pieces: Sequence[Part]) -> Engine:
+        (code := toolchain.load(empty)).merge(pieces)
+        return code
+
+    runs, pieces = {}, []
+    for key, run in _runs(parts):
+        if len(run) > 1:
+            runs[key] = known.get(key) or merged([Part(p.whole, p.names) for p in run]).bitcode()
+        pieces.append(Part(runs.get(key, run[0].whole), [name for p in run for name in p.names]))
+    code = merged(pieces)
     has_constructors = any(part.has_constructors for part in parts)
     private = [name for part in parts for name in part.names if name.startswith(PRIVATE_PREFIX)]
     recut = None
@@ -69,7 +96,7 @@ def _linked(recipe: Recipe, toolchain: Toolchain) -> Linked:
             parts = [packed := pack(module, wave, toolchain)]
             recut = packed.members
     additions = [*_defaults(recipe, toolchain), *_guards(recipe, parts, toolchain)]
-    return Linked(without_symbol_table(code.bitcode()), recut, additions)
+    return Linked(without_symbol_table(code.bitcode()), recut, additions, runs)
 
 
 def _defaults(recipe: Recipe, toolchain: Toolchain) -> list[NewMember]:

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from devlibs.build.adjustment import Adjustment, private_name
 from devlibs.build.symbols import SymbolTable, choose, clashes
-from devlibs.build.unit import ROOT, Unit
+from devlibs.build.unit import ROOT, TranslationUnit
 from devlibs.config.selectors import Control
 from devlibs.errors import nearest, suggestion
 from devlibs.llvm.ir.local_memory import ALLOCATORS
@@ -24,7 +24,7 @@ class Placed(NamedTuple):
     """A translation unit, and the source that it came from."""
 
     path: str
-    unit: Unit
+    unit: TranslationUnit
 
 
 class Needed(NamedTuple):
@@ -74,6 +74,10 @@ class Interface(NamedTuple):
         return {
             n: spelled for n, spelled in self.symbols.signatures.items() if strength(n) != "inline"
         }
+
+    def offer(self, name: str) -> Needed:
+        symbols, left_out, private, synchronising = self
+        return Needed(name, symbols.signatures, left_out, private, symbols.unread, synchronising)
 
     def options(self) -> list[str]:
         """The controls that it leaves open."""

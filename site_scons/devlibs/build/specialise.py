@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from devlibs.build import misfits
-from devlibs.build.unit import Unit, finish
+from devlibs.build.unit import TranslationUnit, finish
 from devlibs.errors import InputError
 from devlibs.llvm import pipeline
 from devlibs.llvm.engine import Engine, Machine
@@ -24,10 +24,14 @@ from devlibs.targets.controls import ABI_VERSION, ISA_VERSION, WAVE_SIZE
 # Where no default pipeline follows, these clear up after the folding.
 _FOLD_AND_TIDY = f"{pipeline.FOLD},instcombine,simplifycfg,globaldce"
 
-Specialised = list[tuple[Unit, list[str]]]  # each unit, and the names of the variants that get it
+Specialised = list[
+    tuple[TranslationUnit, list[str]]
+]  # each unit, and the names of the variants that get it
 
 
-class Job(NamedTuple):
+class Specialisation(NamedTuple):
+    """How one module is to be optimised, and the answers that each variant gives it."""
+
     toolchain: Toolchain
     pipeline: Pipeline
     triple: str
@@ -42,11 +46,11 @@ class Job(NamedTuple):
         """The optimiser is told no processor, so that its result holds for all that share it."""
         return Machine(self.triple)
 
-    def only(self, variants: Collection[str]) -> "Job":
+    def only(self, variants: Collection[str]) -> "Specialisation":
         return self._replace(answers={name: self.answers[name] for name in variants})
 
 
-def specialise(job: Job, data: bytes | str) -> Specialised:
+def specialise(job: Specialisation, data: bytes | str) -> Specialised:
     code = job.toolchain.load(data)
     raw = data.encode() if isinstance(data, str) else data
     allocates = _mentions(raw, ALLOCATORS)
@@ -70,7 +74,7 @@ def specialise(job: Job, data: bytes | str) -> Specialised:
     for variant, answers in job.answers.items():
         sharing.setdefault(folding.folded(answers), []).append(variant)
     unfit = {variant: folding.misfits(answers) for variant, answers in job.answers.items()}
-    units: dict[tuple[str, tuple[str, ...]], tuple[Unit, list[str]]] = {}
+    units: dict[tuple[str, tuple[str, ...]], tuple[TranslationUnit, list[str]]] = {}
     for folded, variants in sharing.items():
         code.replace(folded)  # From text, so that nothing of the way here is left.
         for unit, served in _optimised(job.only(variants), code, allocates):
@@ -89,7 +93,7 @@ def _mentions(data: bytes, names: Collection[str]) -> bool:
 class _Folding:
     """Folds a module once for all the answers that it cannot tell apart."""
 
-    def __init__(self, module: Module, job: Job, sees_lanes: bool, code: Engine) -> None:
+    def __init__(self, module: Module, job: Specialisation, sees_lanes: bool, code: Engine) -> None:
         self._module, self._job, self._sees_lanes, self._code = module, job, sees_lanes, code
         self._comparisons = questions.comparisons(module, sorted(job.controls))
         self._outcomes: dict[tuple[str, int], tuple[int | None, ...]] = {}
@@ -131,7 +135,7 @@ class _Folding:
         return self._misfits[key]
 
 
-def _optimised(job: Job, code: Engine, allocates: bool) -> Specialised:
+def _optimised(job: Specialisation, code: Engine, allocates: bool) -> Specialised:
     job.pipeline.run(code, job.machine, allocates)
     module = Module.parse(plain_type_names(code.text()))
     # In a source it is a slip. Older bitcode may well use an intrinsic that has since gone.
@@ -145,3 +149,6 @@ def _optimised(job: Job, code: Engine, allocates: bool) -> Specialised:
         by_wave.setdefault(answers[WAVE_SIZE], []).append(variant)
     units = finish(module, job.toolchain, pinned and pinned // 100, by_wave)
     return [(units[wave], variants) for wave, variants in by_wave.items()]
+
+
+Job = Specialisation

@@ -32,7 +32,7 @@ _STRENGTHS: dict[str, Strength] = {
 }
 
 
-class Unit(NamedTuple):
+class TranslationUnit(NamedTuple):
     """A translation unit. What its local symbols use and need is put down to their users."""
 
     key: str  # changes with any of the rest
@@ -45,13 +45,13 @@ class Unit(NamedTuple):
     packed: Packed
     misfits: tuple[str, ...] = ()  # the processors whose ISA version gives the source other code
 
-    def unfit_for(self, misfits: tuple[str, ...]) -> "Unit":
+    def unfit_for(self, misfits: tuple[str, ...]) -> "TranslationUnit":
         return self._replace(key=digest(self.key + repr(misfits))[:24], misfits=misfits)
 
 
 def finish(
     module: Module, toolchain: Toolchain, code_object_version: int | None, waves: Iterable[int]
-) -> dict[int, Unit]:
+) -> dict[int, TranslationUnit]:
     """Describe a module that asks no more questions, and pack it for each wave size."""
     remove_leftovers(module)
     _refuse_what_cannot_link(module)
@@ -79,7 +79,10 @@ def finish(
     description = digest(repr(described))
     make_shippable(module, code_object_version)
     packs = {wave: pack(name_wave(module.copy(), wave), wave, toolchain) for wave in waves}
-    return {w: Unit(digest(p.key + description)[:24], *described, p) for w, p in packs.items()}
+    return {
+        w: TranslationUnit(digest(p.key + description)[:24], *described, p)
+        for w, p in packs.items()
+    }
 
 
 def _lowered_math(module: Module, toolchain: Toolchain) -> dict[str, list[str]]:
@@ -146,3 +149,6 @@ def _commons(module: Module, variables: list[Symbol], toolchain: Toolchain) -> d
     code.run("instcombine", Machine(module.triple))
     sizes = map(int, re.findall(r"^  ret i64 (\d+)$", code.text(), re.M))
     return {v.name: Common(n, v.alignment or 1) for v, n in zip(variables, sizes, strict=True)}
+
+
+Unit = TranslationUnit

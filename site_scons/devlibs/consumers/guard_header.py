@@ -5,7 +5,7 @@ from devlibs.consumers.layout import GUARD_HEADER
 from devlibs.targets import Variant
 
 
-def text(variant: Variant, llvm: int = 0) -> bytes:
+def text(variant: Variant, llvm: int) -> bytes:
     """It leads on to the header of the next set, so it has no include guard."""
     cpus = (processor.name.replace("-", "_") for processor in answers.processors_served(variant))
     # clang 22 has no macro for the wave size, but this builtin exists in wave32 only.

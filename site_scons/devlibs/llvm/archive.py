@@ -10,7 +10,7 @@ from devlibs.errors import InputError
 MAGIC = b"!<arch>\n"
 _THIN_MAGIC = b"!<thin>\n"
 _HEADER_SIZE = 60
-_INDEX_NAMES = (b"/", b"/SYM64/", b"__.SYMDEF", b"__.SYMDEF SORTED", b"__.SYMDEF_64")
+_INDEX_NAMES = ("/", "/SYM64/", "__.SYMDEF", "__.SYMDEF SORTED", "__.SYMDEF_64")
 
 
 class NewMember(NamedTuple):
@@ -45,8 +45,8 @@ def write(members: Sequence[NewMember]) -> bytes:
     strings += b"\0" * (len(strings) % 2)
     first = len(MAGIC) + _HEADER_SIZE + 4 + 4 * len(symbols) + len(strings) + len(name_table)
     starts = accumulate(map(len, entries), initial=first)
-    offsets = [at for at, member in zip(starts, members, strict=False) for _ in member.symbols]
-    index = struct.pack(f">{len(offsets) + 1}I", len(offsets), *offsets) + strings
+    places = [at for at, member in zip(starts, members, strict=False) for _ in member.symbols]
+    index = struct.pack(f">{len(places) + 1}I", len(places), *places) + strings
     return b"".join([MAGIC, _entry("/", index), name_table, *entries])
 
 
@@ -56,40 +56,66 @@ def members(data: bytes) -> list[Member]:
         raise InputError("is a thin archive, which holds no members; list the files it names")
     if not data.startswith(MAGIC):
         raise InputError("is not an archive")
-    found, name_table = [], b""
+    found, name_table = [], Member("//", 0, 0)
     position = len(MAGIC)
     while position < len(data):
-        header = data[position : position + _HEADER_SIZE]
-        name, size, start = header[:16].rstrip(), header[48:58].strip(), position + _HEADER_SIZE
-        if header[58:] != b"`\n" or not size.isdigit() or start + int(size) > len(data):
-            raise InputError(
-                f"damaged archive: the member at byte {position} is malformed or cut short"
-            )
-        end = start + int(size)
-        if name.startswith(b"#1/") and name[3:].isdigit():
-            name_start, start = start, min(start + int(name[3:]), end)
-            name = data[name_start:start].rstrip(b"\0")
-        if name == b"//":
-            name_table = data[start:end]
-        elif name not in _INDEX_NAMES:
-            if name[:1] == b"/" and name[1:].isdigit():
-                name = name_table[int(name[1:]) : int(name[1:]) + 1024].partition(b"\n")[0]
-            found.append(Member(name.removesuffix(b"/").decode(errors="replace"), start, end))
-        position = end + end % 2
+        if (entry := _read_entry(data, position)).name == name_table.name:
+            name_table = entry
+        elif entry.name not in _INDEX_NAMES:
+            found.append(_named(entry, data, name_table))
+        position = _next(entry)
     return found
 
 
-def index(data: bytes) -> dict[str, Member]:
-    """Map each symbol in the index of an archive that `write` made to the member defining it."""
-    by_offset = {member.start - _HEADER_SIZE: member for member in members(data)}
+def offsets(data: bytes) -> dict[str, int]:
+    """For an archive that `write` made: where the first member that defines each symbol is."""
     start = len(MAGIC) + _HEADER_SIZE
     try:
         end = start + int(data[start - 12 : start - 2])
         (count,) = struct.unpack_from(">I", data, start)
-        offsets = struct.unpack_from(f">{count}I", data, start + 4)
-        names = data[start + 4 + 4 * count : end].decode().split("\0")
-        return {
-            name: by_offset[at] for name, at in reversed(list(zip(names, offsets, strict=False)))
-        }
-    except (struct.error, KeyError, ValueError):
+        found = struct.unpack_from(f">{count}I", data, start + 4)
+        names = data[start + 4 + 4 * count : end].decode().split("\0")[:count]
+        return dict(zip(reversed(names), reversed(found), strict=True))
+    except (struct.error, ValueError):
         raise InputError("damaged archive: its symbol index is malformed") from None
+
+
+def member_at(data: bytes, offset: int) -> Member:
+    """Read one of the members that `offsets` gives, without walking the others."""
+    name_table = _read_entry(data, _next(_read_entry(data, len(MAGIC))))
+    return _named(_read_entry(data, offset), data, name_table)
+
+
+def index(data: bytes) -> dict[str, Member]:
+    """Map each symbol in the index to the member that defines it."""
+    found = offsets(data)
+    members = {offset: member_at(data, offset) for offset in set(found.values())}
+    return {name: members[offset] for name, offset in found.items()}
+
+
+def _read_entry(data: bytes, position: int) -> Member:
+    """Its name is as in the header, which may only say where the real one is."""
+    header = data[position : position + _HEADER_SIZE]
+    name, size, start = header[:16].rstrip(), header[48:58].strip(), position + _HEADER_SIZE
+    if header[58:] != b"`\n" or not size.isdigit() or start + int(size) > len(data):
+        raise InputError(
+            f"damaged archive: the member at byte {position} is malformed or cut short"
+        )
+    end = start + int(size)
+    if name.startswith(b"#1/") and name[3:].isdigit():
+        name_start, start = start, min(start + int(name[3:]), end)
+        name = data[name_start:start].rstrip(b"\0")
+    return Member(name.decode(errors="replace"), start, end)
+
+
+def _next(entry: Member) -> int:
+    return entry.end + entry.end % 2
+
+
+def _named(entry: Member, data: bytes, name_table: Member) -> Member:
+    name = entry.name
+    if name[:1] == "/" and name[1:].isascii() and name[1:].isdigit():
+        start = name_table.start + int(name[1:])
+        listed = data[start : min(start + 1024, name_table.end)]
+        name = listed.partition(b"\n")[0].decode(errors="replace")
+    return entry._replace(name=name.removesuffix("/"))

@@ -28,14 +28,6 @@ def to_bits(data: bytes) -> str:
     return f"{int.from_bytes(data, 'little'):0{len(data) * 8}b}"[::-1] if data else ""
 
 
-def to_bytes(bits: str, size: int) -> bytes:
-    return int(bits[::-1], 2).to_bytes(size, "little")
-
-
-def fixed(value: int, width: int) -> str:
-    return f"{value:0{width}b}"[::-1]
-
-
 class Reader:
     def __init__(self, data: bytes) -> None:
         self.bits = to_bits(data)

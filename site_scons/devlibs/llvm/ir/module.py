@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
 
 from devlibs.errors import InputError
 from devlibs.llvm.ir.symbol import Symbol, references_in
 from devlibs.llvm.ir.syntax import (
     NAME,
+    STRING,
     Attributes,
     bracketed,
     identifier,
@@ -32,24 +32,26 @@ _IGNORED = ("source_filename = ", "uselistorder", "^")
 _DEFINITION = re.compile(rf"(?:attributes )?([%$]{NAME}|[#!]\d+) = ")
 
 
-@dataclass
 class Module:
-    triple: str = ""
-    data_layout: str = ""
-    assembly: list[str] = field(default_factory=list)
-    symbols: dict[str, Symbol] = field(default_factory=dict)
-    # The lines that define types, comdats, attribute groups and metadata, by their reference.
-    lines: dict[str, str] = field(default_factory=dict)
-    named_metadata: dict[str, list[str]] = field(default_factory=dict)
-    # The symbols that llvm.used and llvm.compiler.used keep, as ordered sets.
-    used: dict[str, dict[str, None]] = field(default_factory=dict)
-    # LLVM would take these for ordinary functions, and emit calls to nothing.
-    unknown_intrinsics: list[str] = field(default_factory=list)
-    _next_number: int = 0
+    def __init__(self, triple: str = "", data_layout: str = "") -> None:
+        self.triple, self.data_layout = triple, data_layout
+        self.assembly: list[str] = []
+        self.symbols: dict[str, Symbol] = {}
+        # The lines that define types, comdats, attribute groups and metadata, by their reference.
+        self.lines: dict[str, str] = {}
+        self.named_metadata: dict[str, list[str]] = {}
+        # The symbols that llvm.used and llvm.compiler.used keep, as ordered sets.
+        self.used: dict[str, dict[str, None]] = {}
+        # LLVM would take these for ordinary functions, and emit calls to nothing.
+        self.unknown_intrinsics: list[str] = []
+        self._next_number = 0
 
     @classmethod
     def parse(cls, text: str) -> "Module":
-        module = cls(unknown_intrinsics=[*map(unquote, _UNKNOWN_INTRINSIC.findall(text))])
+        if "/* " in text:  # LLVM 23 names some operands in comments.
+            text = re.sub(rf"({STRING})|/\* .*? \*/ ", r"\1", text)
+        module = cls()
+        module.unknown_intrinsics = [*map(unquote, _UNKNOWN_INTRINSIC.findall(text))]
         for entity in _entities(text):
             if entity.startswith(("@", "define ", "declare ")):
                 module._read_symbol(Symbol(entity))
@@ -105,14 +107,17 @@ class Module:
         return f"ptr addrspacecast (ptr addrspace({space}) @{quote(name)} to ptr)"
 
     def copy(self) -> "Module":
-        return replace(
-            self,
-            assembly=list(self.assembly),
-            symbols=dict(self.symbols),
-            lines=dict(self.lines),
-            named_metadata={name: list(keys) for name, keys in self.named_metadata.items()},
-            used={name: dict(names) for name, names in self.used.items()},
-        )
+        other = self._without_contents()
+        other.symbols, other.lines = dict(self.symbols), dict(self.lines)
+        other.named_metadata = {name: list(keys) for name, keys in self.named_metadata.items()}
+        other.used = {name: dict(names) for name, names in self.used.items()}
+        return other
+
+    def _without_contents(self) -> "Module":
+        other = Module(self.triple, self.data_layout)
+        other.assembly, other.unknown_intrinsics = list(self.assembly), self.unknown_intrinsics
+        other._next_number = self._next_number
+        return other
 
     def insert(self, symbol: Symbol) -> None:
         """Add a symbol under a name that is free."""
@@ -123,10 +128,6 @@ class Module:
         """Put a symbol in place of the one of its name."""
         if symbol.name not in self.symbols:
             raise KeyError(symbol.name)
-        self.symbols[symbol.name] = symbol
-
-    def add(self, symbol: Symbol) -> None:
-        """Add a symbol, or replace the one of its name."""
         self.symbols[symbol.name] = symbol
 
     def free_name(self, wanted: str) -> str:
@@ -285,8 +286,7 @@ class Module:
 
     def extract(self, names: Collection[str]) -> "Module":
         """Return a module that defines just these symbols, and declares what they use."""
-        part = Module(self.triple, self.data_layout, list(self.assembly))
-        part._next_number = self._next_number
+        part = self._without_contents()
         part.symbols = {name: self.symbols[name] for name in names}
         part.used = {
             list_name: {name: None for name in names if name in kept}

@@ -40,7 +40,7 @@ def remove_leftovers(module: Module) -> None:
 
 
 def make_shippable(module: Module, code_object_version: int | None) -> None:
-    """Name no processor, and let linkers take just what they need."""
+    """Let linkers take just what they need. `name_wave` does the rest."""
     architecture = ARCHITECTURES[module.triple]
     if not architecture.has_weak_aliases:
         aliases.avoid_weak(module)
@@ -55,7 +55,6 @@ def make_shippable(module: Module, code_object_version: int | None) -> None:
         module.replace(symbol.with_linkage(linkage, "protected" if is_shown else "hidden"))
         if is_shown and not symbol.is_kernel and not symbol.is_alias:
             module.keep(symbol.name, "llvm.used")  # Or clang makes it local as it links the file.
-    module.edit_attributes(_forget_processor)
     declared = (s for s in module.symbols.values() if s.is_function and not s.is_defined)
     targeted = [symbol for symbol in declared if _TARGET_KEYS & module.attributes(symbol).keys()]
     module.edit_attributes(targeting.forget_target, targeted)
@@ -63,20 +62,22 @@ def make_shippable(module: Module, code_object_version: int | None) -> None:
         targeting.set_code_object_version(module, code_object_version)
 
 
-def _forget_processor(attributes: Attributes) -> None:
-    """A function with none is generated for the link's, and inlines into any kernel."""
-    for key in [key for key in attributes if _INFERRED.fullmatch(key)]:
-        del attributes[key]
-    if attributes.get("amdgpu-waves-per-eu") == _WAVES_PER_EU_OF_NO_PROCESSOR:
-        del attributes["amdgpu-waves-per-eu"]
-    targeting.stamp(attributes, None, [])
-
-
 def name_wave(module: Module, wave: int) -> Module:
-    """A function's features replace the target machine's, so each one must name its wave size."""
-    if targeting.names_waves(module):
-        feature = f"+wavefrontsize{wave}"
-        module.edit_attributes(lambda found: targeting.stamp(found, None, [feature]))
+    """Make every function name its wave size and no processor.
+
+    It is then generated for the link's processor, and inlines into any kernel. Its features replace
+    the target machine's, so the wave size cannot be left to the link too.
+    """
+    features = [f"+wavefrontsize{wave}"] if targeting.names_waves(module) else []
+
+    def edit(attributes: Attributes) -> None:
+        for key in [key for key in attributes if _INFERRED.fullmatch(key)]:
+            del attributes[key]
+        if attributes.get("amdgpu-waves-per-eu") == _WAVES_PER_EU_OF_NO_PROCESSOR:
+            del attributes["amdgpu-waves-per-eu"]
+        targeting.stamp(attributes, None, features)
+
+    module.edit_attributes(edit)
     return module
 
 
