@@ -101,6 +101,13 @@ def test_a_kernels_split_workgroups_reach_a_librarys_fence(project, tmp_path, le
         assert ("buffer_wbinvl1_vol" in code) == invalidates and "s_swappc" not in code
 
 
+def test_as_a_source_an_archive_serves_only_the_processors_that_it_suits(built, project):
+    ours = (built.folder("gfx1100", 32) / "libasking.a").read_bytes()
+    said = project.matrix("gfx1030: 32, gfx1201: 32").library({"a.a": ours}).refusal()
+    assert "for gfx1030 wave32: lib: src/a.a is built for another processor" in said
+    assert list(project.contents("gfx1201")["exports"]) == ["asking"]
+
+
 def test_equal_code_is_equal_bytes(built):
     def distinct(name):
         return len({path.read_bytes() for path in built.dist.glob(f"*/*/wave*/{name}")})

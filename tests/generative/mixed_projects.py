@@ -78,6 +78,7 @@ class Symbol:
     identifier: str
     name: str
     sources: list = field(default_factory=list)  # those that define it
+    is_weak: bool = False  # in all of them
 
     @property
     def label(self):
@@ -172,6 +173,7 @@ class MixedProject:
             (self._define_in_ir if source.suffix == "ll" else self._define)(source, symbol, kind)
             source.defined.add(symbol)
             symbol.sources.append(source)
+        symbol.is_weak = all(kind for _, kind in definers)
         self.functions.append(symbol)
         source = definers[-1][0]
         if source.suffix in ("c", "cpp") and self._chance(0.3):
@@ -281,10 +283,11 @@ class MixedProject:
     def flags(self, path):
         """Those of library.yaml, for a compile in the library's folder."""
         flags = ["-imacros", "generation.h"] if self._uses_imacros else ["-DFROM_IMACROS=1"]
-        flags += [f"-DFROM_FLAG={self._from_flag}", "-w"]
+        flags += [f"-DFROM_FLAG={self._from_flag}", "-w", *self._debug]
         return flags + ["-cl-std=CL2.0"] * path.endswith(".cl")
 
     def _write_files(self):
+        self._debug = ["-g"] * self._chance(0.25)
         self._uses_imacros = self._chance(0.3)
         self._from_flag = "__amdgcn_processor__" if self._chance(0.2) else '"plain"'
         matrix = {cpu: [w for c, w in self.targets if c == cpu] for cpu, _ in self.targets}

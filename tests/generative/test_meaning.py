@@ -45,8 +45,11 @@ def defined_by(*files):
     return {n for n in names if n and not re.match(r"_Z|__hip_cuid|helper\.|llvm\.|.*:$", n)}
 
 
-def kernel_calling(functions):
-    declared = "".join(f"unsigned {f.identifier}(unsigned) {f.label};\n" for f in set(functions))
+def kernel_calling(functions, replaced):
+    declared = "".join(
+        f"unsigned {f.identifier}(unsigned) {f.label};\n" for f in {*functions, *replaced}
+    )
+    declared += "".join(f"unsigned {f.identifier}(unsigned x) {{ return ~x; }}\n" for f in replaced)
     calls = "".join(f"out[{n}] = {f.identifier}({n + 1});\n" for n, f in enumerate(functions))
     return f"{declared}__attribute__((amdgpu_kernel)) void k(unsigned *out) {{\n{calls}}}\n"
 
@@ -65,11 +68,12 @@ def differences(mixed, project, scratch):
                 yield f"{cpu} wave{wave}: the exports of {name} differ in {differing}"
         for count in (2, 12):  # What a function computes must not depend on what else is called.
             functions = mixed.random.choices(mixed.functions, k=count)
-            (folder / "k.c").write_text(kernel_calling(functions))
+            replaced = [f for f in mixed.functions if f.is_weak and mixed.random.random() < 0.3]
+            (folder / "k.c").write_text(kernel_calling(functions, replaced))
             inputs = [file for name in contents for file in objects[name]]
             plain = lld(folder, compiled("k.c", cpu, wave, cwd=folder), *inputs, controls)
             expected = computed(plain, count)
-            sources = [f.sources[0] for f in functions if len(f.sources) == 1]
+            sources = [f.sources[0] for f in functions if len(f.sources) == 1 and f not in replaced]
             for route, linked in on_every_route(chosen, libraries, folder, cpu, wave):
                 where = f"{cpu} wave{wave}, {route}"
                 results = zip(functions, computed(linked, count), expected, strict=True)

@@ -41,7 +41,7 @@ def visible(definitions: Iterable[Symbol]) -> list[Symbol]:
 
 def marker(name: str) -> Symbol:
     """A variable that exists only so that a linker can be asked for it."""
-    return Symbol(f"@{GENERATED_PREFIX}{name} = weak_odr hidden addrspace(1) constant i8 0")
+    return Symbol(f"@{GENERATED_PREFIX}{name} = weak_odr {guards.MARKER} 0")
 
 
 def pack(module: Module, wave: int, toolchain: Toolchain) -> Packed:

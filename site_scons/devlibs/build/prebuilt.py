@@ -64,8 +64,11 @@ def _refusals(module: Module, variants: Sequence[Variant]) -> Iterator[tuple[str
     """Single functions for other hardware are left out later. A whole file of them is a mistake."""
     claims = dict.fromkeys(targeting.claim(module, function) for function in module.functions())
     targets = [[r for r in claim.requirements() if r not in HARDWARE] for claim in claims]
+    misfits = guards.misfits(module)
     for variant in variants:
         reasons = [first_unmet(target, variant) for target in targets]
+        if variant.processor.isa_version in misfits:
+            reasons = ["is built for another processor"]
         if reasons and all(reasons):
             yield str(variant), f"{reasons[0]}; put it in an override folder for that target"
 

@@ -8,14 +8,18 @@ An archive's guards are members of their own. The others declare a symbol from e
 it: lld loads a member for that, while LLVM's own linker does not notice.
 """
 
+import re
 from collections.abc import Iterable, Mapping
 
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.symbol import Symbol
 from devlibs.llvm.ir.syntax import string
+from devlibs.targets.architectures import AddressSpaces
 
 _FLAG_PREFIX = "devlibs "
 _SYMBOL_PREFIX = "__devlibs_guard_"
+# The type of a variable that exists only so that a linker can be asked for it.
+MARKER = f"hidden addrspace({AddressSpaces().global_}) constant i8"
 _SECTION = ".devlibs.guard"
 MEMBER_PREFIX = "devlibs."
 WAVE_FLAG = f"{_FLAG_PREFIX}wave size"
@@ -54,12 +58,12 @@ def for_code(name: str) -> str:
 
 def require(module: Module, names: Iterable[str]) -> None:
     for name in names:
-        module.insert(Symbol(f"@{name} = external hidden addrspace(1) constant i8"))
+        module.insert(Symbol(f"@{name} = external {MARKER}"))
 
 
 def provide(module: Module, names: Iterable[str]) -> None:
     for name in names:
-        module.insert(Symbol(f"@{name} = linkonce_odr hidden addrspace(1) constant i8 0"))
+        module.insert(Symbol(f"@{name} = linkonce_odr {MARKER} 0"))
 
 
 def add_target_assembly(module: Module, wave: int, library: str, misfits: Iterable[int]) -> None:
@@ -85,6 +89,12 @@ def add_target_assembly(module: Module, wave: int, library: str, misfits: Iterab
             ".endr",
         ]
     module.assembly += [f"module asm {string(line)}" for line in (*lines, ".endif")]
+
+
+def misfits(module: Module) -> set[int]:
+    """The ISA versions that a guard member refuses."""
+    listed = re.search(r"\.irp misfit,([\d,]+)", "".join(module.assembly))
+    return set(map(int, listed[1].split(","))) if listed else set()
 
 
 def remove(module: Module) -> bool:

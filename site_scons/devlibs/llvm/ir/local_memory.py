@@ -5,7 +5,9 @@ from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.questions import users
 from devlibs.llvm.ir.symbol import Call, Symbol
 from devlibs.llvm.ir.syntax import identifier, quote, split_at_type, type_at
+from devlibs.targets.architectures import AddressSpaces
 
+_SPACE = f"addrspace({AddressSpaces().local})"
 ALLOCATORS = ("dl_local_alloc", "__sycl_allocateLocalMemory")
 
 
@@ -39,10 +41,10 @@ def _lower_in(module: Module, function: Symbol, allocator: str) -> None:
         name = module.free_name(f"{identifier(function.name)}.local.{len(module.symbols)}")
         spelled = f"@{quote(name)}"
         module.insert(
-            Symbol(f"{spelled} = internal addrspace(3) global [{size} x i8] poison, align {align}")
+            Symbol(f"{spelled} = internal {_SPACE} global [{size} x i8] poison, align {align}")
         )
         pointer = type_at(split_at_type(call.returned)[1])
-        cast = "bitcast" if pointer == "ptr addrspace(3)" else "addrspacecast"
-        return f"{call.result} = {cast} ptr addrspace(3) {spelled} to {pointer}"
+        cast = "bitcast" if pointer == f"ptr {_SPACE}" else "addrspacecast"
+        return f"{call.result} = {cast} ptr {_SPACE} {spelled} to {pointer}"
 
     module.replace(function.with_calls(variable))

@@ -13,6 +13,7 @@ from devlibs.errors import InputError
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.symbol import Call, Symbol
 from devlibs.llvm.ir.syntax import NAME, quote, string_bytes, tokens, unquote
+from devlibs.targets.architectures import AddressSpaces
 from devlibs.targets.controls import (
     FIXED_CONTROLS,
     ISA_VERSION,
@@ -53,7 +54,8 @@ def queries_to_loads(module: Module) -> None:
         control, comparison = asked
         kind = control_type(control)
         if control not in module.symbols:
-            module.insert(Symbol(f"@{control} = external hidden addrspace(4) constant {kind}"))
+            space = f"addrspace({AddressSpaces().constant})"
+            module.insert(Symbol(f"@{control} = external hidden {space} constant {kind}"))
         loaded = f"load {kind}, ptr addrspace({module.symbols[control].address_space}) @{control}"
         if not comparison:
             return f"{call.result} = {loaded}"

@@ -9,7 +9,7 @@ from devlibs.errors import InputError
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.symbol import Symbol
 from devlibs.llvm.ir.syntax import Attributes
-from devlibs.targets import PROCESSORS, Pins, architecture_of, triple_of
+from devlibs.targets import ARCHITECTURES, PROCESSORS, Pins, architecture_of, triple_of
 from devlibs.targets.features import (
     HARDWARE,
     PINS,
@@ -43,7 +43,7 @@ def checked_triple(module: Module) -> str | None:
     """Return the module's triple in our spelling, or None if it names none."""
     triple = triple_of(module.triple)
     if not triple and module.triple not in ("", "unknown-unknown-unknown"):
-        raise InputError(f"is built for {module.triple}, which is not amdgcn-amd-amdhsa or nvptx64")
+        raise InputError(f"is built for {module.triple}, which is not {' or '.join(ARCHITECTURES)}")
     return triple
 
 
