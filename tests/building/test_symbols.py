@@ -162,8 +162,9 @@ def test_a_librarys_math_calls_reach_the_c_function_that_it_or_a_needed_one_defi
     project, tmp_path
 ):
     own = {
-        "sin.c": "float quick(float); float sinf(float x) { return quick(x) + 100; }",
-        "quick.c": "float sinf(float); float quick(float x) { return sinf(x); }",
+        "sin.c": "float sinf(float x) { return 100; }",
+        "cos.c": "float quick(float); float cosf(float x) { return quick(x) + 1; }",
+        "quick.c": "float cosf(float); float quick(float x) { return cosf(x); }",
         "pow.c": "double pow(double x, double y) { return 7; }",
         "use.c": "float sinf(float); volatile float zero; int own(void) { return sinf(zero); }",
     }
@@ -173,6 +174,7 @@ def test_a_librarys_math_calls_reach_the_c_function_that_it_or_a_needed_one_defi
     project.matrix("gfx1100: 32").library(own, name="m").library({"u.c": user}, "needs: m").build()
     routes = linked(project, tmp_path, ["own", "far"])
     assert [computed(bitcode, 2) for bitcode in routes.values()] == [[100, 7]] * 4
+    assert re.search(r"@quick\(.*\n.* @llvm.cos", project.ir(library="m"))
 
 
 def test_calls_that_differ_harmlessly_link_as_with_clang(project, tmp_path):
