@@ -26,7 +26,8 @@ OPENCL = ["-cl-std=CL2.0", str(EXAMPLES / "opencl/scan.cl")]
 OPENMP = ["-fopenmp", "-c", str(EXAMPLES / "openmp/sine.c")]
 PARSE_MANIFESTS = """import json, pathlib, sys
 for root in sys.argv[1:]:
-    for path in pathlib.Path(root).glob("*/*/*/variant.json"): json.loads(path.read_bytes())"""
+    paths = {path.stat().st_ino: path for path in pathlib.Path(root).glob("*/*/*/*.json")}
+    for path in paths.values(): json.loads(path.read_bytes())"""
 
 Row = tuple[str, list[str], list[str]]  # a label, our command and the other
 

@@ -32,7 +32,8 @@ def timed(*command: object) -> tuple[float, float]:
 
 
 def megabytes(path: Path) -> float:
-    return sum(each.stat().st_size for each in (path, *path.rglob("*")) if each.is_file()) / 1e6
+    """As `du` has it, which counts a file once however many names it has."""
+    return int(subprocess.check_output(["du", "-sk", path]).split()[0]) * 1024 / 1e6
 
 
 def show(rows: list[tuple[object, ...]], *headers: str) -> None:
@@ -64,24 +65,30 @@ def engines(work: Path, llvm: Path, rocm: Path) -> None:
 def sizes(work: Path, rocm: Path) -> None:
     rows: list[tuple[object, ...]] = []
     for preset in ("families", "default"):
-        dist, prefix, out = (work / f"{preset}{suffix}" for suffix in ("", "-prefix", "-tar"))
+        dist = work / preset
         timed(*DEVLIBS, "build", "--from-rocm", rocm, "--preset", preset, "--out", dist)
-        timed(*DEVLIBS, "install", "--dist", dist, "--prefix", prefix)
-        timed(*DEVLIBS, "package", "--dist", dist, "--out", out)
-        count = len(list(prefix.rglob("variant.json")))
-        rows.append((preset, count, megabytes(prefix), megabytes(out)))
-    show(rows, "preset", "variants", "installed, MB", ".tar.xz, MB")
+        for label, only in (("all", ()), ("ocml, ockl", ("--library=ocml", "--library=ockl"))):
+            prefix = work / f"{preset}-{'some' if only else 'prefix'}"
+            timed(*DEVLIBS, "install", "--dist", dist, "--prefix", prefix, *only)
+            count = len(list(prefix.rglob("variant.json")))
+            row = [preset, label, count, None if only else megabytes(dist), megabytes(prefix)]
+            for kind in ("tar", "deb", "wheel"):
+                out = work / f"{prefix.name}-{kind}"
+                timed(*DEVLIBS, "package", "--dist", dist, "--out", out, "--format", kind, *only)
+                row.append(megabytes(out))
+            rows.append(tuple(row))
+    show(rows, "preset", "libraries", "variants", "built, MB", "installed", "tar", "deb", "wheel")
 
 
 def peers(work: Path) -> None:
     dist, prefix, out = work / "families", work / "families-prefix", work / "out"
-    shutil.copytree(prefix, work / "stage/usr")
-    (work / "stage/DEBIAN").mkdir()
+    (work / "stage/DEBIAN").mkdir(parents=True)
+    timed("cp", "-a", prefix, work / "stage/usr")
     (work / "stage/DEBIAN/control").write_text(CONTROL)
     package = (*DEVLIBS, "package", "--dist", dist, "--out", out, "--format")
     commands = {
         "devlibs install": (*DEVLIBS, "install", "--dist", dist, "--prefix", out),
-        "cp -r": ("cp", "-r", dist, out),
+        "cp -a": ("cp", "-a", dist, out),
         "devlibs package --format tar": (*package, "tar"),
         "tar -cJ": ("tar", "-cJf", out / "peer.tar.xz", "-C", prefix, "."),
         "devlibs package --format deb": (*package, "deb"),

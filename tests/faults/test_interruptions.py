@@ -7,13 +7,14 @@ import resource
 import shutil
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
 import pytest
 
 from devlibs import DevlibsError, Multilib
-from support import DEVLIBS, Project, digests
+from support import DEVLIBS, Project, digests, run
 
 TARGETS = "gfx90a: 64, gfx942: 64, gfx1030: all, gfx1100: all, gfx1201: all"
 
@@ -92,8 +93,8 @@ def test_ten_kills_at_seeded_moments(project, clean, seed):
     steps = [
         "dist.build/devlibs-scratch",
         "dist.build/lib/shard-0.pack",
-        "dist/devlibs.json",
-        "dist/devlibs.json",
+        "dist/devlibs-files",
+        "dist/devlibs-files",
     ]
     write(project, version := 0)
     for number in range(10):
@@ -120,14 +121,15 @@ def test_a_killed_worker_is_an_error_and_is_not_remembered(project, clean):
     write(project, 0)
     build = start(project)
 
-    def worker():
-        children = [pid for pid in processes_of(build) if pid != build.pid]
-        with contextlib.suppress(OSError):
-            return next(
-                (p for p in children if b"serve()" in Path(f"/proc/{p}/cmdline").read_bytes()), None
-            )
+    def has_ended():
+        """An idle worker is replaced without a word, so each is killed until one had a job."""
+        for child in set(processes_of(build)) - {build.pid}:
+            with contextlib.suppress(OSError):
+                if Path(f"/proc/{child}/exe").samefile(sys.executable):
+                    os.kill(child, signal.SIGKILL)
+        return build.poll() is not None
 
-    os.kill(wait_until(worker), signal.SIGKILL)
+    wait_until(has_ended)
     assert "was killed by SIGKILL" in build.communicate()[1] and build.returncode == 1
     project.build()
     assert digests(project.dist) == clean[0]
@@ -191,3 +193,55 @@ def test_builds_at_once_in_one_folder_take_turns(project, clean):
     said = "".join(build.communicate()[1] for build in builds)
     assert [build.returncode for build in builds] == [0, 0, 0], said
     assert digests(project.dist) == clean[1]
+
+
+DIES_AT_A_STEP = """
+import os, sys
+from pathlib import Path
+from devlibs.store.index import Index
+from devlibs.store.ledger import Part
+from devlibs.store.storage import File
+
+def write(out, version):
+    index, file = Index(out, out.parent / "kept"), File.of(b"%d" % version)
+    names = ["variant.json", "same", f"sub/only{version}"]
+    for cpu in ("a", "b", "c")[version : version + 2]:
+        index.put(index.checked(Part(cpu, {f"t/{cpu}/wave32/{name}": file for name in names})))
+    index.drop("a" if version else "c")
+    index.put(index.checked(Part("headers", {"h/same.h": file, f"h/{version}/h.h": file})))
+    index.finish()
+
+def dying(call):
+    def counted(*arguments, **options):
+        return call(*arguments, **options) if left.pop() else os._exit(1)
+    return counted
+
+for step in range(10_000):
+    for then in (0, 1):
+        write(out := Path(sys.argv[1], f"{step}-{then}", "out"), 0)
+        (out / "t/b/wave32/sub/mine").write_text("mine")
+        if not (child := os.fork()):
+            left = [False, *[True] * step]
+            for name in ("link", "mkdir", "rename", "replace", "rmdir", "unlink"):
+                setattr(os, name, dying(getattr(os, name)))
+            write(out, 1)
+            os._exit(0)
+        has_died = os.waitpid(child, 0)[1]
+        for folder in out.glob("t/*/wave32"):
+            if (folder / "variant.json").exists():
+                assert (folder / "same").read_text() == (folder / "variant.json").read_text()
+        write(out, then)
+    if not has_died:
+        break
+"""
+
+
+def test_a_death_at_each_step_of_writing_is_finished_or_undone(tmp_path):
+    run(sys.executable, "-c", DIES_AT_A_STEP, tmp_path)
+    for then in (0, 1):
+        outcomes = [
+            (digests(out), sorted(path.relative_to(out) for path in out.rglob("*")))
+            for out in tmp_path.glob(f"*-{then}")
+        ]
+        assert len(outcomes) > 40 and all(outcome == outcomes[0] for outcome in outcomes)
+        assert "out/t/b/wave32/sub/mine" in outcomes[0][0]
