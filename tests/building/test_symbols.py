@@ -193,6 +193,14 @@ def test_math_and_the_compilers_helpers_are_left_to_the_link(project):
     assert {"__mulsc3", "tgammaf"} <= set(re.findall(r"declare .*@(\w+)", project.ir()))
 
 
+def test_the_hosts_variable_on_nvidia(project):
+    project.matrix("sm_90: 32").library(LIBRARIES["hosted"][1]).build()
+    kernel = "int apart(void); __attribute__((nvptx_kernel)) void k(int *o) { *o = apart(); }"
+    ptx = Multilib(project.dist).link(project.write("k.c", kernel), "sm_90").decode()
+    assert re.search(r"\.(weak|visible) \.global .* context;", ptx)
+    devlibs("verify", "--dist", project.dist)
+
+
 def test_one_build_reports_every_fault_in_a_librarys_symbols(project):
     sources = {
         "a.c": "float twice(float); int one(void), two(void); int dup;"

@@ -9,10 +9,11 @@ from devlibs.build import misfits
 from devlibs.build.adjustment import Adjustment, adjusted
 from devlibs.build.borrowed import borrowed_contents, borrowed_signature
 from devlibs.build.capabilities import Capabilities, Verdicts
+from devlibs.build.interface import Interface, Needed
 from devlibs.build.linked import Linked, Recipe
 from devlibs.build.members import Packed
 from devlibs.build.plan import Plan
-from devlibs.build.resolve import Interface, Needed, Placed, Resolution, Surroundings, matching
+from devlibs.build.resolve import Placed, Resolution, Surroundings, matching
 from devlibs.build.shard import Shard
 from devlibs.build.sources import controls_of
 from devlibs.build.stage import Stage

@@ -9,8 +9,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from devlibs.build.adjustment import Adjustment, adjusted
+from devlibs.build.interface import Interface
 from devlibs.build.linked import Recipe
-from devlibs.build.resolve import Interface
 from devlibs.build.symbols import choose, clashes
 from devlibs.files import digest
 from devlibs.llvm import workers

@@ -4,9 +4,10 @@ import fnmatch
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from devlibs.build.adjustment import Adjustment, private_name
+from devlibs.build.interface import Interface, Needed
 from devlibs.build.symbols import SymbolTable, choose, clashes
 from devlibs.build.unit import ROOT, TranslationUnit
 from devlibs.config.selectors import Control
@@ -17,7 +18,6 @@ from devlibs.targets.controls import FIXED_CONTROLS, OPTION_CONTROLS
 
 # Finding a near name takes long in a large library, and nobody reads more hints than this.
 _MOST_HINTS = 20
-_T = TypeVar("_T")
 
 
 class Placed(NamedTuple):
@@ -25,27 +25,6 @@ class Placed(NamedTuple):
 
     path: str
     unit: TranslationUnit
-
-
-class Needed(NamedTuple):
-    """What another library offers."""
-
-    name: str
-    signatures: Mapping[str, str]
-    left_out: Mapping[str, str]
-    private: Collection[str] = ()
-    unread: Mapping[str, int] = {}
-    synchronising: Collection[str] = ()
-
-    def only(self, names: set[str]) -> "Needed":
-        def part(whole: Mapping[str, _T]) -> dict[str, _T]:
-            return {name: whole[name] for name in sorted(names & whole.keys())}
-
-        private, synchronising = (
-            sorted(names.intersection(n)) for n in (self.private, self.synchronising)
-        )
-        signatures, left_out = part(self.signatures), part(self.left_out)
-        return Needed(self.name, signatures, left_out, private, part(self.unread), synchronising)
 
 
 class Surroundings(NamedTuple):
@@ -57,31 +36,6 @@ class Surroundings(NamedTuple):
     externals: Sequence[str]
     exports: Collection[str] | None
     controls: Mapping[str, Control]
-
-
-class Interface(NamedTuple):
-    """A library as other code sees it."""
-
-    symbols: SymbolTable
-    left_out: dict[str, str]
-    private: list[str]
-    synchronising: list[str]  # the functions that synchronise a workgroup, directly or not
-
-    def exports(self) -> dict[str, str]:
-        if "inline" not in self.symbols.strengths.values():
-            return self.symbols.signatures
-        strength = self.symbols.strengths.get
-        return {
-            n: spelled for n, spelled in self.symbols.signatures.items() if strength(n) != "inline"
-        }
-
-    def offer(self, name: str) -> Needed:
-        symbols, left_out, private, synchronising = self
-        return Needed(name, symbols.signatures, left_out, private, symbols.unread, synchronising)
-
-    def options(self) -> list[str]:
-        """The controls that it leaves open."""
-        return [name for name in OPTION_CONTROLS.values() if name in self.symbols.uses]
 
 
 def matching(patterns: Iterable[str]) -> re.Pattern[str]:
