@@ -51,30 +51,21 @@ def rows(work: Path, rocm: Path, dist: Path, notes: list[str]) -> Iterator[Row]:
     )
     notes.append(f"Largest process in --from-rocm: {ours.largest_process_mib:.0f} MiB")
 
-    variant = Multilib(dist).select("gfx1100").directory
-    verify = (
-        DEVLIBS,
-        "verify",
-        "--dist",
-        dist,
-        "--target",
-        "gfx1100",
-        "--wave",
-        32,
-        "--library",
-        "ockl",
-    )
-    llc = [("llc-22", f"-O{level}", variant / "ockl.bc", "-o", "/dev/null") for level in (0, 2)]
-    ours_seconds, theirs = medians(3, lambda: command(*verify), lambda: in_parallel(llc))
-    yield Row("verify, ockl", ours_seconds, "llc at -O0 and -O2", theirs)
+    selection = Multilib(dist).select("gfx1100")
+    verify = (DEVLIBS, "verify", "--dist", dist, "--target", "gfx1100", "--wave", 32)
+    largest_first = sorted(selection.bitcode, key=lambda path: -path.stat().st_size)
+    llc = [
+        ("llc-22", "-mcpu=gfx1100", f"-O{level}", path, "-o", "/dev/null")
+        for path in largest_first
+        for level in (2, 0)
+    ]
+    ours_seconds, theirs = medians(1, lambda: command(*verify), lambda: in_parallel(llc))
+    yield Row("verify, one variant", ours_seconds, "llc at -O0 and -O2, all cores", theirs)
 
-    for label, path in (
-        ("check, a small module", variant / "hip.bc"),
-        ("check, 12,000 functions", variant / "opencl.bc"),
-    ):
-        check, read = (DEVLIBS, "check", path), ("llvm-dis-22", path, "-o", "-")
-        ours_seconds, theirs = medians(5, partial(command, *check), partial(command, *read))
-        yield Row(label, ours_seconds, "llvm-dis, which checks nothing", theirs)
+    path = selection.directory / "opencl.bc"
+    check, read = (DEVLIBS, "check", path), ("llvm-dis-22", path, "-o", "-")
+    ours_seconds, theirs = medians(5, partial(command, *check), partial(command, *read))
+    yield Row("check, 12,000 functions", ours_seconds, "llvm-dis, which checks nothing", theirs)
 
     for name in ("libs", "site_scons"):
         shutil.copytree(CHECKOUT / name, work / "checkout" / name)

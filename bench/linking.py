@@ -69,11 +69,18 @@ def rows(work: Path, rocm: Path, dist: Path) -> Iterator[Row]:
         yield Row(f"Warm Multilib.link, {label}", ours, PEER, theirs)
         yield Row(f"Warm Multilib.link, {label}, llvmlite only", in_llvmlite, PEER, theirs)
 
+    plain = kernel(work, "plain", [("sin", "double")])
+    lowered = partial(Multilib(dist).link, plain.read_bytes(), emit="object")
+    direct = kernel(work, "direct", [("__ocml_sin_f64", "double")])
+    ours, theirs = medians(31, lowered, partial(clang, direct))
+    yield Row("Warm Multilib.link, plain sin in f64", ours, f"{PEER}, calling ocml by name", theirs)
+
     first = (DEVLIBS, "link", "--dist", dist, "--emit", "object")
-    ours, theirs = medians(
-        7, lambda: command(*first, small, "-o", work / "small.o"), partial(clang, small)
-    )
+    once = partial(command, *first, small, "-o", work / "small.o")
+    check = partial(command, DEVLIBS, "check", small)
+    ours, checking, theirs = medians(15, once, check, partial(clang, small))
     yield Row("One small kernel through devlibs link", ours, PEER, theirs)
+    yield Row("check, one small kernel", checking, "one devlibs link", ours)
 
     many = [kernel(work, f"k{n}", [functions[n % len(functions)]]) for n in range(MANY)]
 

@@ -12,6 +12,7 @@ from devlibs.store.catalogue import Catalogue, Selection
 if TYPE_CHECKING:
     from devlibs.link.request import ReadObserver
     from devlibs.llvm.pipeline import Extension
+    from devlibs.llvm.toolchain import Toolchain
 
 
 class _ParsedModule(Protocol):
@@ -51,6 +52,12 @@ class Multilib:
         self._llvm, self._clang = Path(llvm).absolute() if llvm else None, clang
         self._system_llvm = system_llvm
 
+    def _toolchain(self) -> "Toolchain":
+        with forks.postponed:
+            from devlibs.llvm.toolchain import Toolchain
+
+        return Toolchain.for_linking(self._llvm, self._clang, self._system_llvm)
+
     def variants(self) -> list[Selection]:
         return [Selection(found, found.variant) for found in self._catalogue.manifests()]
 
@@ -65,7 +72,8 @@ class Multilib:
         libraries: Sequence[str] = (),
     ) -> Selection:
         """Choose the variant for a target ID, among those that LLVM `llvm_version` can read."""
-        request = self._catalogue.request(mcpu, wave, mattr)
+        toolchain = self._toolchain() if mattr and self._llvm else None  # It knows the features.
+        request = self._catalogue.request(mcpu, wave, mattr, toolchain)
         return self._catalogue.select(request, llvm_version, _names(sets), _names(libraries))
 
     def link(
@@ -105,7 +113,6 @@ class Multilib:
             from devlibs.link.job import Job
             from devlibs.llvm.engine import ATOMIC_STRATEGIES, Tuning
             from devlibs.llvm.pipeline import Pipeline
-            from devlibs.llvm.toolchain import Toolchain
             from devlibs.targets.controls import Options
 
         callbacks = request.Callbacks(on_stage, _on_read)
@@ -117,7 +124,7 @@ class Multilib:
             self.roots,
             _names(sets),
             _names(libraries),
-            Toolchain.for_linking(self._llvm, self._clang, self._system_llvm),
+            self._toolchain(),
             request.inputs(kernel),
             mcpu,
             wave,

@@ -115,7 +115,7 @@ def test_manifests(built, tmp_path):
                 *manifest.bitcode,
                 *(folder / name for name in manifest.files),
             ]
-            assert {path.parent for path in named} <= {folder}
+            assert all(folder.resolve() in path.resolve().parents for path in named)
             assert len(manifest.contents()) == len(manifest.libraries)
             assert Multilib(tmp_path).select("gfx1100").as_json()
 

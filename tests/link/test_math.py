@@ -349,7 +349,7 @@ def test_math_that_is_linked_late_shares_its_state(own, tmp_path, opt):
         ("*d = __builtin_log(*d)", r"k uses log in f64, which the GPU has no instruction for; .*__ocml_log_f64.*cmath"),
         ("*x = __builtin_powf(*x, x[1])", r"k uses pow in f32, which the GPU only approximates; .*--unsafe-math"),
         ("*d = __builtin_erf(*d)", r"k uses erf, .*no library defines erf or __ocml_erf_f64"),
-        ("*(_Complex double *)d *= *(_Complex double *)x", r"k uses __muldc3, which the compiler calls.*builtins"),
+        ("*(_Complex double *)d *= *(_Complex double *)x", r"k uses __muldc3, .*the compiler calls it.*builtins"),
         ("float __ocml_add_rtz_f32(float, float); *x = __ocml_add_rtz_f32(*x, 1)", "directed rounding.*--from-rocm"),
     ],
 )  # fmt: skip

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from devlibs import LinkError, Multilib, SelectionError, simulate
-from support import Project, devlibs, refusal, run
+from support import CHECKOUT, Project, devlibs, refusal, run
 
 KERNEL = "__attribute__((amdgpu_kernel)) void k(int *o)"
 WEAK = "__attribute__((weak))"
@@ -133,3 +133,11 @@ def test_a_users_archive(sets, tmp_path):
         result(
             sets, tmp_path, "int callback(int x) { return 0; }" + kernel, more=[tmp_path / "lib.a"]
         )
+
+
+def test_a_format_1_build_links_beside_a_newer_set(small_dist, tmp_path):
+    old = CHECKOUT / "tests/project/format-1/built"
+    kernel = "int scaled_size(void), wave_size(void);" + storing("CALLS")
+    alone = result(old, tmp_path, kernel, wave=64, flags=["-DCALLS=scaled_size()"])
+    both = ["-DCALLS=scaled_size()+wave_size()"]
+    assert result([small_dist, old], tmp_path, kernel, wave=64, flags=both) == alone + 64 > 64

@@ -166,22 +166,31 @@ def _link_all(arguments: argparse.Namespace) -> None:
     def attempt(output: str) -> DevlibsError | None:
         try:
             link(
-                output, [outputs[output]], arguments.stages and arguments.stages / Path(output).stem
+                output,
+                [outputs[output], *archives],
+                arguments.stages and arguments.stages / Path(output).stem,
             )
         except DevlibsError as error:
             return error
         return None
 
-    outputs = _outputs(arguments)
+    outputs, archives = _outputs(arguments), _archives(arguments)
     if failures := list(filter(None, workers.each(attempt, outputs))):
         raise engine_options.joined(LinkError, failures)
+
+
+def _archives(arguments: argparse.Namespace) -> list[str]:
+    """They serve every kernel, unless there is nothing else, which the link then refuses."""
+    found = [name for name in arguments.kernels if name.endswith(".a")]
+    return found if len(found) < len(arguments.kernels) else []
 
 
 def _outputs(arguments: argparse.Namespace) -> dict[str, str]:
     architecture = architecture_of_processor(str(arguments.mcpu).lower())
     emit = arguments.emit or (architecture.outputs[0] if architecture else "hsaco")
     outputs: dict[str, str] = {}
-    for kernel in arguments.kernels:
+    archives = _archives(arguments)
+    for kernel in (name for name in arguments.kernels if name not in archives):
         output = os.path.join(arguments.output, Path(kernel).stem + SUFFIXES[emit])
         if outputs.setdefault(output, kernel) != kernel:
             raise InputError(f"{outputs[output]} and {kernel} would both be written to {output}")

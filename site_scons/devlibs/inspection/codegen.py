@@ -10,7 +10,7 @@ from devlibs.llvm.ir import guards, questions, targeting
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.math import refusals
 from devlibs.llvm.math.lowering import Lowering
-from devlibs.llvm.math.table import C_FUNCTIONS
+from devlibs.llvm.math.table import C_FUNCTIONS, HELPERS
 from devlibs.llvm.toolchain import Toolchain
 from devlibs.store.measurements import Measurement
 from devlibs.targets import Variant
@@ -38,13 +38,18 @@ def generate(parts: Sequence[Part], trial: Trial) -> dict[str, Measurement]:
     if not module.functions():
         return {}
     bitcode = _prepared(code, module, trial)
-    bodies: dict[str, str] = {}
+    machine, makes_objects = (
+        Machine.of(trial.variant),
+        "object" in trial.variant.architecture.outputs,
+    )
     for level in trial.levels:
         code.replace(bitcode)
-        bodies = costs.bodies_in(code.emit(Machine.of(trial.variant), level, assembly=True))
-        for function in (f for f in module.functions() if not f.is_local):
-            if function.name.removeprefix("\1") not in bodies:
-                raise LLVMError(f"the back end silently removed {function.name}")
+        # Only the last is read. An object file is quicker to write, and is what a link makes.
+        output = code.emit(machine, level, level == trial.levels[-1] or not makes_objects)
+    bodies = costs.bodies_in(output)
+    for function in (f for f in module.functions() if not f.is_local):
+        if function.name.removeprefix("\1") not in bodies:
+            raise LLVMError(f"the back end silently removed {function.name}")
     return costs.measure(module, bodies)
 
 
@@ -59,9 +64,11 @@ def _prepared(code: Engine, module: Module, trial: Trial) -> bytes:
     )
     for message in refusals.unserved(module, variant.architecture, major):
         raise LLVMError(message)
-    for name in sorted(C_FUNCTIONS.keys() & module.symbols.keys() - trial.suppliers.keys()):
+    for name in sorted(
+        (C_FUNCTIONS.keys() | HELPERS) & module.symbols.keys() - trial.suppliers.keys()
+    ):
         if not module.symbols[name].is_defined and (users := questions.users(module, name)):
-            advice = refusals.advice(C_FUNCTIONS[name], variant.architecture)
+            advice = refusals.advice_for_name(name, variant.architecture)
             raise LLVMError(f"{users[0].name} uses {name}; {advice}")
     needed = variant.processor.code_object_version(None) if variant.processor.is_family else None
     if needed and not targeting.code_object_version(module):

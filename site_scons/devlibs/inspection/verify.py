@@ -10,7 +10,7 @@ from devlibs.inspection.codegen import Trial
 from devlibs.llvm import archive, workers
 from devlibs.llvm.engine import Part, refuse_unknown_processor
 from devlibs.llvm.ir import guards, signatures
-from devlibs.llvm.math.table import C_FUNCTIONS
+from devlibs.llvm.math.table import C_FUNCTIONS, HELPERS
 from devlibs.llvm.toolchain import Toolchain
 from devlibs.progress import Progress
 from devlibs.store import measurements
@@ -95,11 +95,8 @@ def _suppliers(
     exports = [each.contents.exports for each in archives]
     exports += [each.contents().exports for each in others if each.manifest.set != manifest.set]
     names = {n for each in C_FUNCTIONS.values() for n in each.suppliers(variant.architecture)}
-    return {
-        name: found[name]
-        for found in reversed(exports)
-        for name in found.keys() & (names | C_FUNCTIONS.keys())
-    }
+    names |= C_FUNCTIONS.keys() | HELPERS
+    return {name: found[name] for found in reversed(exports) for name in found.keys() & names}
 
 
 def _batches(library: Archive) -> Iterator[list[Part]]:

@@ -1,18 +1,21 @@
 """Where a link takes definitions from: the chosen sets' archives, and those that the user gave."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import KeysView, Sequence
 from enum import IntEnum
 from functools import cached_property, lru_cache
 from typing import Protocol
 
+from devlibs.errors import InputError
 from devlibs.link.kernels import Kernel
-from devlibs.llvm.ir import signatures
+from devlibs.llvm import archive
+from devlibs.llvm.ir import guards, signatures
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.symbol import Symbol
 from devlibs.llvm.toolchain import Toolchain
 from devlibs.store.archives import read_archive
 from devlibs.store.link_order import ChosenLibrary
+from devlibs.store.manifest import Contents
 from devlibs.targets.controls import OPTION_CONTROLS
 
 _MOST_CACHED = 32
@@ -36,7 +39,7 @@ class Library(Protocol):
     is_the_users: bool
 
     @property
-    def names(self) -> Collection[str]:
+    def names(self) -> KeysView[str]:
         """All that it defines."""
 
     def member_of(self, name: str) -> str: ...
@@ -56,28 +59,51 @@ class Library(Protocol):
 
 
 class SetLibrary:
+    """It parses no more than a link asks for: most never touch the largest library."""
+
     is_the_users = False
 
-    def __init__(self, chosen: ChosenLibrary, toolchain: Toolchain) -> None:
+    def __init__(self, chosen: ChosenLibrary, toolchain: Toolchain, unguards: bool) -> None:
         self.name, self.is_shadowed = chosen.library.name, chosen.is_shadowed
-        self._archive = read_archive(chosen.manifest, chosen.library)
-        self._toolchain = toolchain
+        self.chosen, self._toolchain, self._unguards = chosen, toolchain, unguards
+        try:
+            self._data = chosen.manifest.checked(chosen.library.archive)
+        except InputError:
+            self._data = read_archive(chosen.manifest, chosen.library).data  # It names the member.
+        self._offsets = archive.offsets(self._data)
+        self._members: dict[int, archive.Member] = {}
         self._modules: dict[int, Module] = {}
 
     @property
-    def names(self) -> Collection[str]:
-        return self._archive.symbols.keys()
+    def names(self) -> KeysView[str]:
+        return self._offsets.keys()
+
+    @cached_property
+    def _contents(self) -> Contents:
+        return self.chosen.contents()
+
+    def _member(self, name: str) -> archive.Member:
+        if (offset := self._offsets[name]) not in self._members:
+            self._members[offset] = archive.member_at(self._data, offset)
+        return self._members[offset]
 
     def member_of(self, name: str) -> str:
-        return f"{self.name}({self._archive.symbols[name].name})"
+        return f"{self.name}({self._member(name).name})"
 
     def bitcode(self, name: str) -> bytes:
-        return self._archive.bitcode(self._archive.symbols[name])
+        if self._unguards:
+            return self._toolchain.load(str(self.module(name))).bitcode()
+        return self._stored(name)
+
+    def _stored(self, name: str) -> bytes:
+        _, start, end = self._member(name)
+        return self._data[start:end]
 
     def module(self, name: str) -> Module:
-        if (key := self._archive.symbols[name].start) not in self._modules:
-            self._modules[key] = Module.parse(self._toolchain.load(self.bitcode(name)).text())
+        if (key := self._offsets[name]) not in self._modules:
+            self._modules[key] = Module.parse(self._toolchain.load(self._stored(name)).text())
             self._modules[key].drop_mangling_escapes()
+            guards.remove(self._modules[key])
         return self._modules[key].copy()
 
     def strength(self, name: str) -> Strength:
@@ -87,11 +113,11 @@ class SetLibrary:
         return Strength.STRONG if is_strong else Strength.of(symbol)
 
     def signature(self, name: str) -> str | None:
-        exports = self._archive.contents.exports
+        exports = self._contents.exports
         return exports.get(name) or exports.get(f"\1{name}")  # Format 1 kept the escape.
 
     def why_left_out(self, name: str) -> str | None:
-        return self._archive.contents.left_out.get(name)
+        return self._contents.left_out.get(name)
 
 
 class UserMember:
@@ -104,7 +130,7 @@ class UserMember:
         self._defined = {s.name: s for s in visible_definitions(kernel.module)}
 
     @property
-    def names(self) -> Collection[str]:
+    def names(self) -> KeysView[str]:
         return self._defined.keys()
 
     def member_of(self, name: str) -> str:
@@ -171,7 +197,9 @@ _read: dict[object, SetLibrary] = {}
 
 
 def of_sets(chosen: Sequence[ChosenLibrary], toolchain: Toolchain) -> Libraries:
-    return _together(*(_library(each, toolchain) for each in chosen))
+    # In format 1 each member names its variant in a flag, and LLVM will not join two that differ.
+    clash = len({each.manifest.variant for each in chosen if each.manifest.format == 1}) > 1
+    return _together(*(_library(each, toolchain, clash) for each in chosen))
 
 
 @lru_cache(8)
@@ -179,16 +207,18 @@ def _together(*ordered: Library) -> Libraries:
     return Libraries(ordered)
 
 
-def _library(chosen: ChosenLibrary, toolchain: Toolchain) -> SetLibrary:
+def _library(chosen: ChosenLibrary, toolchain: Toolchain, unguards: bool) -> SetLibrary:
     """What has been built again, or changed in any way, is read again. Equal variants share one."""
     manifest, library, is_shadowed = chosen
     try:
         status = os.stat(f"{manifest.directory}/{library.archive}")
     except OSError:
-        return SetLibrary(chosen, toolchain)  # It says what is wrong.
+        return SetLibrary(chosen, toolchain, unguards)  # It says what is wrong.
     digests = manifest.files.get(library.archive), manifest.files.get(library.contents)
-    key = library.name, is_shadowed, digests, status.st_ino, status.st_ctime_ns, toolchain.engine
-    _read[key] = found = _read.pop(key, None) or SetLibrary(chosen, toolchain)
+    version = digests, status.st_ino, status.st_ctime_ns
+    key = library.name, is_shadowed, version, toolchain.engine, unguards
+    _read[key] = found = _read.pop(key, None) or SetLibrary(chosen, toolchain, unguards)
+    found.chosen = chosen  # The folder that it was first read from may be gone.
     if len(_read) > _MOST_CACHED:
         del _read[next(iter(_read))]
     return found

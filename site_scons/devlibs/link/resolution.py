@@ -45,7 +45,7 @@ class Resolver:
             strongest = max(library.strength(name) for library in libraries.defining(name))
             if strongest > Strength.of(self.own[name].symbol):
                 del self.own[name]
-        self._contested_in: dict[str, dict[str, list[str]]] = {}
+        self._contested_in: dict[Library, dict[str, list[str]]] = {}
 
     def library_of(self, name: str) -> Library | None:
         """The library whose definition wins, unless an input's does or there is none."""
@@ -84,7 +84,8 @@ class Resolver:
             undefined, for_kernels = code.undefined(), False
 
     def _parts(self, names: Iterable[str], for_kernels: bool) -> list[Part]:
-        wanted: dict[str, tuple[Library, str, list[str]]] = {}
+        # By member: one name that finds it, and those that are wanted from it.
+        wanted: dict[tuple[Library, str], tuple[str, list[str]]] = {}
         for spelled in names:
             library = self.library_of(name := spelled.removeprefix("\1"))
             if library and not (for_kernels and library.is_shadowed):
@@ -92,19 +93,18 @@ class Resolver:
                 is_common = name in self.contested and library.strength(name) is Strength.COMMON
                 for each in self.libraries.defining(name) if is_common else [library]:
                     if each is library or each.strength(name) is Strength.COMMON:
-                        wanted.setdefault(each.member_of(name), (each, name, []))[2].append(spelled)
-        self.loaded |= {label: library for label, (library, _, _) in wanted.items()}
-        return [
-            Part(self._member(library, name), names) for library, name, names in wanted.values()
-        ]
+                        key = each, each.member_of(name)
+                        wanted.setdefault(key, (name, []))[1].append(spelled)
+        self.loaded |= {label: library for library, label in wanted}
+        return [Part(self._member(key[0], name), names) for key, (name, names) in wanted.items()]
 
     def _member(self, library: Library, name: str) -> bytes:
         """The member that defines a name, less its definitions that lose."""
-        if library.name not in self._contested_in:
-            by_member = self._contested_in[library.name] = {}
-            for each in sorted(self.contested.intersection(library.names)):
+        if library not in self._contested_in:
+            by_member = self._contested_in[library] = {}
+            for each in sorted(library.names & self.contested):
                 by_member.setdefault(library.member_of(each), []).append(each)
-        contested = self._contested_in[library.name].get(library.member_of(name), ())
+        contested = self._contested_in[library].get(library.member_of(name), ())
         losers = [each for each in contested if self._loses(library, each)]
         if not losers:
             return library.bitcode(name)

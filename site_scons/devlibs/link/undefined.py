@@ -57,14 +57,10 @@ def _why_undefined(name: str, libraries: Libraries, variant: Variant) -> str:
     for pattern, kind in _ONLY_IN_ROCM.items():
         if re.fullmatch(pattern, name) and not has_rocm:
             return f"is {kind} and {undefined}; {_ADD_ROCM}"
-    if name in HELPERS:
-        return (
-            f"the compiler calls, and which {undefined}; add the bundled set's builtins with --dist"
-        )
     exports = (n for library in offered for n in library.names if library.signature(n))
     hint = suggestion(name, exports)
-    if name in C_FUNCTIONS and not libraries.defining(name):
-        return f"{undefined}; {refusals.advice(C_FUNCTIONS[name], variant.architecture)}{hint}"
+    if (name in C_FUNCTIONS or name in HELPERS) and not libraries.defining(name):
+        return f"{undefined}; {refusals.advice_for_name(name, variant.architecture)}{hint}"
     if is_vendors and not has_rocm:
         wanted = _ADD_ROCM if variant.architecture.uses_rocm else "add a set that holds libdevice"
         return f"{undefined}; {wanted}{hint}"

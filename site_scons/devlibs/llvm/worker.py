@@ -16,11 +16,8 @@ from devlibs.llvm import commands, failures, forks
 from devlibs.llvm.channel import Channel
 
 # glibc would hand memory back after every job, which costs a small link a quarter of its time.
-_KEEP_FREED_MEMORY = {
-    "MALLOC_MMAP_THRESHOLD_": str(4 * 2**20),
-    "MALLOC_TOP_PAD_": str(4 * 2**20),
-    "MALLOC_TRIM_THRESHOLD_": str(32 * 2**20),
-}
+# These are mallopt's M_TRIM_THRESHOLD, M_TOP_PAD and M_MMAP_THRESHOLD.
+_KEEP_FREED_MEMORY = {-1: 32 * 2**20, -2: 4 * 2**20, -3: 4 * 2**20}
 _START = "import sys; sys.path[:] = sys.argv[4:]; from devlibs.llvm.worker import serve; serve()"
 
 Job = tuple[Callable[..., Any], tuple[Any, ...], dict[str, Any]]
@@ -52,7 +49,7 @@ class Worker:
         return subprocess.Popen(  # type: ignore[return-value]
             [sys.executable, "-c", _START, *map(str, descriptors), *sys.path],
             pass_fds=descriptors,
-            env=_KEEP_FREED_MEMORY | os.environ | ({"TMPDIR": str(scratch)} if scratch else {}),
+            env=os.environ | ({"TMPDIR": str(scratch)} if scratch else {}),
             stdin=subprocess.DEVNULL,
             stdout=self._log,
             stderr=self._log,
@@ -60,6 +57,7 @@ class Worker:
 
     def _fork(self, descriptors: tuple[int, ...]) -> "_Child":
         sys.stdout.flush()
+        gc.freeze()  # A collection would write to every page, and so copy it.
         if pid := os.fork():
             return _Child(pid)
         try:
@@ -141,12 +139,21 @@ def serve(*descriptors: int) -> NoReturn:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's handler would wait for LLVM.
     gc.set_threshold(50_000)  # IR is many small objects, and they form no cycles.
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    _keep_freed_memory()
     start_new_thread(_end_with_parent, (lifeline,))
     try:
         while True:
             _run(*_parent.receive())
     except (EOFError, BrokenPipeError):
         os._exit(0)
+
+
+def _keep_freed_memory() -> None:
+    import ctypes
+
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        for parameter, value in _KEEP_FREED_MEMORY.items():
+            mallopt(parameter, value)
 
 
 def _run(folder: str, variables: dict[str, str | None], job: Job) -> None:

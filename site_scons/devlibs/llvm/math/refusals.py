@@ -19,15 +19,22 @@ def unserved(module: Module, architecture: Architecture, llvm_major: int) -> Ite
             support = table.support(operation, architecture, llvm_major)
             if support is Support.NONE:
                 why = "which the GPU has no instruction for"
-                yield f"{function.name} uses {operation}, {why}; {advice(operation, architecture)}"
+                yield f"{function.name} uses {operation}, {why}; {_advice(operation, architecture)}"
             elif support is Support.APPROXIMATE and not allows:
                 yield (
                     f"{function.name} uses {operation}, which the GPU only approximates; "
-                    f"{advice(operation, architecture)}, or allow that with --unsafe-math"
+                    f"{_advice(operation, architecture)}, or allow that with --unsafe-math"
                 )
 
 
-def advice(operation: Operation, architecture: Architecture) -> str:
+def advice_for_name(name: str, architecture: Architecture) -> str:
+    """For a C math function, or a helper that the compiler calls."""
+    if name in table.HELPERS:
+        return "the compiler calls it for complex numbers: add the bundled set's builtins"
+    return _advice(table.C_FUNCTIONS[name], architecture)
+
+
+def _advice(operation: Operation, architecture: Architecture) -> str:
     if operation.type in ("half", "bfloat") and operation.function != "nextafter":
         operation = operation._replace(type="float")
     if not (names := operation.suppliers(architecture)):
