@@ -37,6 +37,8 @@ class Library(Protocol):
     name: str
     is_shadowed: bool  # Then it serves other libraries only.
     is_the_users: bool
+    # Equal for libraries that a build has resolved together. The first with a name supplies it.
+    group: object
 
     @property
     def names(self) -> KeysView[str]:
@@ -66,10 +68,12 @@ class SetLibrary:
     def __init__(self, chosen: ChosenLibrary, toolchain: Toolchain, unguards: bool) -> None:
         self.name, self.is_shadowed = chosen.library.name, chosen.is_shadowed
         self.chosen, self._toolchain, self._unguards = chosen, toolchain, unguards
+        manifest = chosen.manifest
+        self.group: object = (manifest.set, self.is_shadowed) if manifest.format > 1 else self
         try:
-            self._data = chosen.manifest.checked(chosen.library.archive)
+            self._data = manifest.checked(chosen.library.archive)
         except InputError:
-            self._data = read_archive(chosen.manifest, chosen.library).data  # It names the member.
+            self._data = read_archive(manifest, chosen.library).data  # It names the member.
         self._offsets = archive.offsets(self._data)
         self._members: dict[int, archive.Member] = {}
         self._modules: dict[int, Module] = {}
@@ -114,7 +118,15 @@ class SetLibrary:
 
     def signature(self, name: str) -> str | None:
         exports = self._contents.exports
-        return exports.get(name) or exports.get(f"\1{name}")  # Format 1 kept the escape.
+        if self.group is self:  # Format 1 kept a mangling escape in the name.
+            return exports.get(name) or exports.get(f"\1{name}")
+        return exports.get(name) or next((e[name] for e in self._others_exports if name in e), None)
+
+    @cached_property
+    def _others_exports(self) -> list[dict[str, str]]:
+        """Its archive may also hold the members of other libraries of its set."""
+        manifest, own = self.chosen.manifest, self.chosen.library
+        return [manifest.contents_of(each).exports for each in manifest.libraries if each != own]
 
     def why_left_out(self, name: str) -> str | None:
         return self._contents.left_out.get(name)
@@ -127,6 +139,7 @@ class UserMember:
 
     def __init__(self, kernel: Kernel) -> None:
         self.name, self.kernel = kernel.name, kernel
+        self.group: object = self
         self._defined = {s.name: s for s in visible_definitions(kernel.module)}
 
     @property
@@ -177,18 +190,23 @@ class Libraries:
 
     def __init__(self, ordered: Sequence[Library]) -> None:
         self.ordered = ordered
+        groups: dict[object, dict[str, Library]] = {library.group: {} for library in ordered}
+        for library in reversed(ordered):
+            groups[library.group] |= dict.fromkeys(library.names, library)
+        self._groups = list(groups.values())
         self._first: dict[str, Library] = {}
         self.contested: set[str] = set()
-        for library in reversed(ordered):
-            self.contested |= self._first.keys() & library.names
-            self._first |= dict.fromkeys(library.names, library)
+        for group in reversed(self._groups):
+            self.contested |= self._first.keys() & group.keys()
+            self._first |= group
         for control in OPTION_CONTROLS.values():  # The link gives these its own values.
             self._first.pop(control, None)
             self.contested.discard(control)
 
     def defining(self, name: str) -> list[Library]:
+        """One library of each group that has the name."""
         if name in self.contested:
-            found = [library for library in self.ordered if name in library.names]
+            found = [group[name] for group in self._groups if name in group]
             return [library for library in found if not library.is_shadowed] or found
         return [self._first[name]] if name in self._first else []
 
@@ -216,7 +234,7 @@ def _library(chosen: ChosenLibrary, toolchain: Toolchain, unguards: bool) -> Set
         return SetLibrary(chosen, toolchain, unguards)  # It says what is wrong.
     digests = manifest.files.get(library.archive), manifest.files.get(library.contents)
     version = digests, status.st_ino, status.st_ctime_ns
-    key = library.name, is_shadowed, version, toolchain.engine, unguards
+    key = str(chosen), is_shadowed, version, toolchain.engine, unguards
     _read[key] = found = _read.pop(key, None) or SetLibrary(chosen, toolchain, unguards)
     found.chosen = chosen  # The folder that it was first read from may be gone.
     if len(_read) > _MOST_CACHED:

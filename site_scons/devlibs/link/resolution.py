@@ -113,7 +113,7 @@ class Resolver:
 
     def _loses(self, library: Library, name: str) -> bool:
         winner, strength = self.library_of(name), library.strength(name)
-        if winner is library:
+        if winner and winner.group == library.group:
             return False
         theirs = winner.strength(name) if winner else Strength.of(self.own[name].symbol)
         if library.is_the_users and strength is Strength.STRONG:
