@@ -12,9 +12,15 @@ LIBRARIES = {
     "plain": "float plain(float x) { return x > 1 ? x : 3.5f; }",
     "data": "const float data[] = {1, 2, 3};",
     "asking": ISA + "float asking(float x) { return __oclc_ISA_version >= 11000 ? x : -x; }",
+    "tiled": "extern const int tile; float tiled(float x) { return tile > 8 ? x : -x; }",
+    "flagged": "float flagged(float x) { return x * N; }",
     "macro": "float macro(float x) {\n#ifdef __GFX11__\nx *= 2;\n#endif\nreturn x + 1; }",
     "needing": '__attribute__((target("gfx11-insts"))) float needing(float x)'
     "{ return __builtin_amdgcn_permlane64(x); }",
+}
+SETTINGS = {
+    "tiled": "controls: {tile: {default: 8, gfx11: 16, gfx12: 32}}",
+    "flagged": "flags: {default: [-DN=2], gfx11: [-DN=3]}",
 }
 
 
@@ -23,7 +29,7 @@ def built(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("pairings"))
     project.matrix("gfx90a: 64, gfx1030: all, gfx1100: all, gfx11-generic: 32")
     for name, source in LIBRARIES.items():
-        project.library({"a.c": source}, name=name)
+        project.library({"a.c": source}, SETTINGS.get(name, ""), name)
     project.build()
     return project
 
@@ -65,7 +71,7 @@ def test_data_serves_either_wave_size(built, tmp_path):
     assert "global_store" in disassembly(tmp_path / "k")
 
 
-@pytest.mark.parametrize("name", ["asking", "needing"])
+@pytest.mark.parametrize("name", ["asking", "needing", "flagged"])
 def test_a_bare_archive_refuses_a_processor_that_needs_other_code(built, tmp_path, name):
     said = clang_error("-O2", *bare(built, tmp_path, name, ("gfx1100", 32), ("gfx1030", 32)))
     assert f"lib{name}.a is built for another processor" in said

@@ -93,7 +93,7 @@ class LibraryStage(Stage[LibraryResult]):
         names = plan.project.name, library.name, [stage.library.name for stage in self.needs]
         symbols = library.externals, exports, sorted(controls_of(library, plan.project))
         borrowed = list(library.borrowed), borrowed_signature(plan, library)
-        return names, symbols, folders, borrowed, sources, variants
+        return names, symbols, folders, library.flags, borrowed, sources, variants
 
     def _failed(self, result: LibraryResult) -> bool:
         return bool(result.errors)
@@ -157,7 +157,7 @@ class LibraryStage(Stage[LibraryResult]):
         except DevlibsError as error:
             return [str(error)]
         needed = [offer.only(units.used) for offer in offers]  # So that fewer variants differ.
-        target = variant.triple, variant.wave, misfits.override_folders(self.library, variant)
+        target = variant.triple, variant.wave, misfits.selected(self.library, variant)
         key = digest(repr((target, units.key, unmet, needed)))[:24]
         if key not in self._outcomes:
             resolution = Resolution(units.placed, unmet, self._surroundings(variant, needed))

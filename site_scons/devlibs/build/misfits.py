@@ -1,7 +1,7 @@
 """The processors that a library's code is wrong for, so that its archive can refuse them.
 
 They are worked out over all known processors, never over the matrix, so that equal code has equal
-bytes whatever else is built. What a source learns from macros or a project's controls is not seen.
+bytes whatever else is built. What a source learns from target macros is not seen.
 """
 
 from collections.abc import Collection, Iterable
@@ -19,8 +19,10 @@ def candidates(triple: str, wave: int) -> list[Processor]:
     return [each for each in PROCESSORS.values() if each.triple == triple and wave in each.waves]
 
 
-def override_folders(library: Library, variant: Variant) -> list[str]:
-    return list(dict.fromkeys(each.folder for each in matching(library.overrides, variant)))
+def selected(library: Library, variant: Variant) -> tuple[list[str], list[list[str]]]:
+    """The override folders and the flags that the library chooses for a variant."""
+    folders = dict.fromkeys(each.folder for each in matching(library.overrides, variant))
+    return list(folders), matching(library.flags, variant)[:1]
 
 
 def of_library(
@@ -29,10 +31,10 @@ def of_library(
     """`requirements` are those of the code that is shipped."""
     # The back end's verdicts on single calls are known for the variants being built only.
     known = [each for each in requirements if not each.startswith("call ")]
-    own, processors = override_folders(library, variant), candidates(variant.triple, variant.wave)
+    own, processors = selected(library, variant), candidates(variant.triple, variant.wave)
 
     def fits(other: Variant) -> bool:
-        is_alike = other.cpu not in of_units and override_folders(library, other) == own
+        is_alike = other.cpu not in of_units and selected(library, other) == own
         return is_alike and not first_unmet(known, other)
 
     fitting = {each.name for each in processors if fits(variant._replace(processor=each))}

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from devlibs.build import misfits
 from devlibs.build.unit import TranslationUnit, finish
+from devlibs.config.selectors import Selector, matching
 from devlibs.errors import InputError
 from devlibs.llvm import pipeline
 from devlibs.llvm.engine import Engine, Machine
@@ -18,7 +19,7 @@ from devlibs.llvm.ir.shipping import plain_type_names
 from devlibs.llvm.ir.syntax import quote
 from devlibs.llvm.pipeline import Pipeline
 from devlibs.llvm.toolchain import Toolchain
-from devlibs.targets import ARCHITECTURES
+from devlibs.targets import ARCHITECTURES, Variant
 from devlibs.targets.controls import ABI_VERSION, ISA_VERSION, WAVE_SIZE
 
 # Where no default pipeline follows, these clear up after the folding.
@@ -36,6 +37,7 @@ class Specialisation(NamedTuple):
     pipeline: Pipeline
     triple: str
     answers: dict[str, dict[str, int]]  # by the name of the variant
+    choices: Mapping[str, Mapping[Selector, int]] = {}  # the values of the project's own controls
 
     @property
     def controls(self) -> set[str]:
@@ -122,16 +124,25 @@ class _Folding:
         return self._folded[seen]
 
     def misfits(self, answers: Mapping[str, int]) -> tuple[str, ...]:
-        """The processors whose ISA version would give other code."""
-        if ISA_VERSION not in self._comparisons:
+        """The processors whose answers would give other code."""
+        choices = {n: values for n, values in self._job.choices.items() if n in self._comparisons}
+        if not choices and ISA_VERSION not in self._comparisons:
             return ()
-        if (key := (self._seen(answers), answers[WAVE_SIZE])) not in self._misfits:
-            own = self.folded(answers)
-            self._misfits[key] = tuple(
-                other.name
-                for other in misfits.candidates(self._job.triple, answers[WAVE_SIZE])
-                if self.folded({**answers, ISA_VERSION: other.isa_version}) != own
-            )
+
+        def fits(other: Variant) -> bool:
+            theirs = {n: v[0] for n, values in choices.items() if (v := matching(values, other))}
+            rest = {name: value for name, value in answers.items() if name not in choices}
+            try:
+                return (
+                    self.folded(rest | theirs | {ISA_VERSION: other.processor.isa_version}) == own
+                )
+            except InputError:  # Its value does not fit the declaration.
+                return False
+
+        own, wave = self.folded(answers), answers[WAVE_SIZE]
+        if (key := (self._seen(answers), wave)) not in self._misfits:
+            others = misfits.candidates(self._job.triple, wave)
+            self._misfits[key] = tuple(p.name for p in others if not fits(Variant(p, wave)))
         return self._misfits[key]
 
 

@@ -43,7 +43,7 @@ class TranslationUnit(NamedTuple):
     synchronising: list[str]  # the definitions that synchronise a workgroup, directly or not
     has_roots: bool  # whether it has an effect even if nothing uses its symbols
     packed: Packed
-    misfits: tuple[str, ...] = ()  # the processors whose ISA version gives the source other code
+    misfits: tuple[str, ...] = ()  # the processors whose answers give the source other code
 
     def unfit_for(self, misfits: tuple[str, ...]) -> "TranslationUnit":
         return self._replace(key=digest(self.key + repr(misfits))[:24], misfits=misfits)
