@@ -14,9 +14,9 @@ from devlibs.build.dependencies import Changed, Dependencies, Inputs, of_hooks, 
 from devlibs.build.front_end import Translation, Translator
 from devlibs.build.plan import Plan
 from devlibs.build.sources import Source, answers_for, controls_of
-from devlibs.build.specialise import Job, Specialised, specialise
+from devlibs.build.specialise import Specialisation, Specialised, specialise
 from devlibs.build.stage import Stage
-from devlibs.build.unit import Unit
+from devlibs.build.unit import TranslationUnit
 from devlibs.config.library import Library
 from devlibs.errors import InputError, LLVMError, about, some
 from devlibs.files import digest, refuse_past_limit
@@ -40,7 +40,7 @@ class Built(NamedTuple):
 
 class ShardResult(NamedTuple):
     sources: dict[str, Built]  # by label
-    units: dict[str, Unit]
+    units: dict[str, TranslationUnit]
 
 
 def shards_of(
@@ -226,11 +226,13 @@ class Shard(Stage[ShardResult]):
         translations = [Translation(served, None, text, "") for text in slices if served.variants]
         return translations, [(source, inputs)]
 
-    def _job(self, source: Source, level: int | None) -> Job:
+    def _job(self, source: Source, level: int | None) -> Specialisation:
         pipeline = self.plan.project.pipeline
         tuning = None if level is None else (pipeline.tuning or Tuning())._replace(opt=level)
         answers = dict(map(self._answers.__getitem__, source.variants))
-        return Job(self.plan.toolchain, pipeline._replace(tuning=tuning), source.triple, answers)
+        controls = {name: control.values for name, control in self._controls.items()}
+        chosen = pipeline._replace(tuning=tuning)
+        return Specialisation(self.plan.toolchain, chosen, source.triple, answers, controls)
 
     @cached_property
     def _answers(self) -> dict[Variant, tuple[str, dict[str, int]]]:
@@ -262,7 +264,9 @@ def _merged(translations: list[Translation]) -> list[Translation]:
     return list(merged.values())
 
 
-def _naming_the_variant(job: Job, module: bytes | str) -> tuple[Specialised, hooks.Reads]:
+def _naming_the_variant(
+    job: Specialisation, module: bytes | str
+) -> tuple[Specialised, hooks.Reads]:
     try:
         return workers.run(hooks.traced, specialise, job, module)
     except (LLVMError, InputError) as error:

@@ -4,6 +4,7 @@ import argparse
 import gc
 import importlib
 import os
+import signal
 import sys
 from collections.abc import Collection, Iterator
 from types import ModuleType
@@ -80,3 +81,5 @@ def main() -> int:
     except KeyboardInterrupt:
         print("devlibs: interrupted", file=sys.stderr)
         return 130
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # What runs at exit only tidies up.
