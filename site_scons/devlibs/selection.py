@@ -64,15 +64,12 @@ def _read_mattr(
     wave, pins, others = parse_features(mattr)
     architecture = processor.architecture
     usual = {*(HARDWARE - IMPLICIT), *MODES} if processor.generation else set()
+    isa = architecture.isa_feature
+    versions = (isa, architecture.processor_prefix) if isa else ()  # Such as ptx86 and sm_90.
     for sign, name in ((feature[0], feature[1:]) for feature in others):
-        is_isa = architecture.isa_feature and name.startswith((architecture.isa_feature, "sm_"))
-        if name not in usual and not is_isa and name not in feature_names(architecture):
-            known = [
-                *usual,
-                *feature_names(architecture),
-                *PINS,
-                *(f"wavefrontsize{n}" for n in (32, 64)),
-            ]
+        is_usual = name in usual or name.startswith(versions)
+        if not is_usual and name not in (accepted := feature_names(architecture)):
+            known = [*usual, *accepted, *PINS, "wavefrontsize32", "wavefrontsize64"]
             raise TargetError(f"unknown feature {name}{suggestion(name, known)}")
         if sign == "+" and name in HARDWARE and name not in features_of(processor):
             raise TargetError(f"{processor.name} does not have the feature {name}")

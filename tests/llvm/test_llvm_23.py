@@ -38,6 +38,12 @@ int __ockl_wfscan_add_i32(int, _Bool inclusive);
   x[i] = __builtin_sin(x[i]);
 }}
 """
+OPENMP = """float __ocml_sin_f32(float);
+void sine(float *x) {
+#pragma omp target map(x[0:1])
+  *x = __ocml_sin_f32(*x);
+}
+"""
 
 
 @pytest.fixture(scope="module")
@@ -143,7 +149,7 @@ def test_stock_clang_takes_the_flags_with_a_versioned_triple(
     arguments = {
         "opencl": [f"--target={triple}", "-cl-std=CL2.0", "-c", "opencl/scan.cl"],
         "hip": [f"--offload-targets={triple}", "-nogpuinc", "--offload-device-only", "--no-gpu-bundle-output", "-S", "hip/scan.hip"],
-        "openmp": [f"--offload-targets={triple}", "--offload-device-only", "-S", "-emit-llvm", "openmp/sine.c"],
+        "openmp": [f"--offload-targets={triple}", "--offload-device-only", "-S", "-emit-llvm", written(tmp_path / "o.c", OPENMP)],
         "lto": [f"--target={triple}", "-c", "lto/scan.c"],
     }[route]  # fmt: skip
     out = tmp_path / "out"
@@ -153,14 +159,19 @@ def test_stock_clang_takes_the_flags_with_a_versioned_triple(
         assert is_whole_and_for(out, cpu, 32)
     elif route == "hip":
         assert f'{cpu}"' in out.read_text() and "@rel32" not in out.read_text()
+    elif route == "openmp":
+        assert triple in out.read_text() and not re.search("declare.*@__oc", out.read_text())
+    else:
+        linked = Multilib(rocm, llvm=LLVM_23).link(out)
+        (out := tmp_path / "k").write_bytes(linked)
+        assert is_whole_and_for(out, cpu, 32)
 
 
 def test_a_library_may_be_ir_with_a_versioned_triple(project):
     ir = 'target triple = "amdgpu13.10-amd-amdhsa"\ndefine i32 @only() { ret i32 1 }'
-    project.matrix("gfx1310: [32], gfx1170: [32]").library({"a.ll": ir, "b.c": "int b;"})
-    project.build("--llvm", LLVM_23)
+    project.matrix("gfx1310: [32]").library({"a.ll": ir}).build("--llvm", LLVM_23)
     assert "only" in project.contents("gfx1310")["exports"]
-    assert "gfx1310" in project.contents("gfx1170")["left_out"]["only"]
+    assert "is built for gfx1310" in project.matrix("gfx1170: [32]").refusal("--llvm", LLVM_23)
 
 
 def test_mattr_takes_what_the_llvm_in_use_takes(bundled):

@@ -148,7 +148,7 @@ def test_enter_and_the_arrows_pick_and_a_new_search_drops_the_old_function(page)
 
 
 def test_the_panels_title_and_headings_stay_in_view(page):
-    page.set_viewport_size({"width": 1024, "height": 380})
+    page.set_viewport_size({"width": 1024, "height": 300})
     figures(page, "twice")
     before = [page.locator(part).first.bounding_box() for part in ("#name", "#figures th")]
     assert page.eval_on_selector("#figures", "part => (part.scrollTop = 999, part.scrollTop)") > 0

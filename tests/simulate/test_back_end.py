@@ -23,7 +23,19 @@ def f32(*values):
 def compiles(gpu, ir):
     target = re.search(r'target triple = "(.*)"', ir)[1]
     cpu = f"{'-march' if gpu.cpu.startswith('sm_') else '-mcpu'}={gpu.cpu}"
-    options = (f"--target={target}", cpu, "-nogpulib", "-w", "-S", "-o", "-", "-x", "ir", "-")
+    options = (
+        f"--target={target}",
+        cpu,
+        "-nogpulib",
+        "-w",
+        "-O0",
+        "-S",
+        "-o",
+        "-",
+        "-x",
+        "ir",
+        "-",
+    )
     return attempt(*clang(), *options, input=ir).returncode == 0
 
 
@@ -44,8 +56,9 @@ def test_constructors_run_once_in_order_before_the_kernel(gpu):
         (WAVE64, WAVE32, 'u32 f(_Bool) __asm("llvm.amdgcn.ballot.i32")'),
         (Gpu("gfx700", 64), GFX900, '_Float16 f(_Float16) __asm("llvm.amdgcn.rcp.f16")'),
         (Gpu("sm_75", 32), SM80, 'int g(int, int) __asm("llvm.nvvm.redux.sync.add");\n#define f(x) g(x, -1)\n'),
+        (WAVE32, GFX900, "\n#define f(x) __builtin_amdgcn_update_dpp(0, x, 0x142, 15, 15, 0)\n"),
     ],
-    ids=["ballot", "half", "redux"],
+    ids=["ballot", "half", "redux", "dpp"],
 )  # fmt: skip
 def test_what_the_back_end_cannot_compile_is_refused_though_no_lane_gets_there(
     lacking, having, declaration
@@ -54,7 +67,7 @@ def test_what_the_back_end_cannot_compile_is_refused_though_no_lane_gets_there(
     assert compiles(having, having.compile(source))
     having.run(source, np.zeros(1, np.int32))
     assert not compiles(lacking, lacking.compile(source))
-    with pytest.raises(SimulationError, match=rf"(?s){lacking.cpu} does not have llvm.*in: @k"):
+    with pytest.raises(SimulationError, match=rf"(?s){lacking.cpu} does not have .*in: @k"):
         lacking.run(source, np.zeros(1, np.int32))
 
 

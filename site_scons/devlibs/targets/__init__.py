@@ -10,15 +10,13 @@ from devlibs.targets.architectures import (
     triple_of,
 )
 from devlibs.targets.llvm_versions import LLVMVersion, llvm_version
-from devlibs.targets.processors import AMDGCN, NVPTX, PROCESSORS, Processor, UnknownProcessor
+from devlibs.targets.processors import PROCESSORS, Processor, UnknownProcessor
 from devlibs.targets.variant import Pins, Variant, parse_target_id, parse_wave
 
 __all__ = [
-    "AMDGCN",
     "AMDGPU",
     "ARCHITECTURES",
     "NVIDIA",
-    "NVPTX",
     "PROCESSORS",
     "Architecture",
     "LLVMVersion",

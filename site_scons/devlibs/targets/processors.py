@@ -14,8 +14,6 @@ from devlibs.targets.architectures import (
 )
 from devlibs.targets.llvm_versions import OLDEST_LLVM
 
-AMDGCN = AMDGPU.triple
-NVPTX = NVIDIA.triple
 _FIRST_VERSION_WITH_FAMILIES = 6
 
 

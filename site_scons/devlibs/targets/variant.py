@@ -5,7 +5,12 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from devlibs.errors import TargetError
-from devlibs.targets.architectures import Architecture, triple_of
+from devlibs.targets.architectures import (
+    ARCHITECTURES,
+    Architecture,
+    architecture_of_processor,
+    triple_of,
+)
 from devlibs.targets.processors import (
     PROCESSORS,
     PTX_VERSIONS,
@@ -114,8 +119,10 @@ def parse_target_id(
 
 def _processor(spelled: str, known: Mapping[str, Processor]) -> Processor:
     name = spelled
-    if spelled.startswith(("amdg", "nvptx")):
-        triple, rest = (re.split(r"--?(?=gfx|sm_)", spelled, maxsplit=1) + [""])[:2]  # noqa: RUF005
+    # A triple has at least three parts, and a family's name starts as a processor's does.
+    if spelled.count("-") >= 2 and not architecture_of_processor(spelled):
+        prefixes = "|".join(each.processor_prefix for each in ARCHITECTURES.values())
+        triple, rest = [*re.split(rf"--?(?={prefixes})", spelled, maxsplit=1), ""][:2]
         if not triple_of(triple):
             raise TargetError(f"{triple} is not a triple that devlibs builds for")
         implied = processor_in_triple(triple)

@@ -4,54 +4,39 @@ from functools import cache
 
 import numpy as np
 
-from devlibs.simulate.errors import SimulationError
 from devlibs.simulate.intrinsics import lanes
 from devlibs.simulate.intrinsics.registry import Call, intrinsic
 from devlibs.simulate.machine.scope import Scope
 from devlibs.simulate.values import Array, Mask, Value, choose, derived
-from devlibs.targets.features import dpp_feature
 
 _NO_SOURCE = -1
 _UNWRITTEN = f"{lanes.INACTIVE}, or from beyond the row, with no old value to fall back on"
 
 
 @cache
-def _pattern(control: int) -> tuple[str, Array]:
-    """A control's name in assembly, and the lane that each of 64 reads."""
+def _pattern(control: int) -> Array:
+    """The lane that each of 64 reads. A control that the processor lacks never gets here."""
     lane = np.arange(64)
     row, column, amount = lane & ~15, lane & 15, control & 15
     if control < 0x100:
-        return "quad_perm", lanes.quad_permutation(lane, control)
-    with_amount = {
-        0x100: ("row_shl", np.where(column + amount < 16, lane + amount, _NO_SOURCE)),
-        0x110: ("row_shr", np.where(column >= amount, lane - amount, _NO_SOURCE)),
-        0x120: ("row_ror", row | (column - amount) & 15),
-        0x150: ("row_share", row | amount),  # gfx90a calls it row_newbcast.
-        0x160: ("row_xmask", lane ^ amount),
+        return lanes.quad_permutation(lane, control)
+    patterns = {
+        0x100: np.where(column + amount < 16, lane + amount, _NO_SOURCE),  # row_shl
+        0x110: np.where(column >= amount, lane - amount, _NO_SOURCE),  # row_shr
+        0x120: row | (column - amount) & 15,  # row_ror
+        0x130: np.where(lane < 63, lane + 1, _NO_SOURCE),  # wave_shl:1
+        0x134: (lane + 1) & 63,  # wave_rol:1
+        0x138: np.where(lane > 0, lane - 1, _NO_SOURCE),  # wave_shr:1
+        0x13C: (lane - 1) & 63,  # wave_ror:1
+        0x140: lane ^ 15,  # row_mirror
+        0x141: lane ^ 7,  # row_half_mirror
+        0x142: np.where(lane >= 16, row - 1, _NO_SOURCE),  # row_bcast:15
+        0x143: np.where(lane >= 32, 31, _NO_SOURCE),  # row_bcast:31
+        0x150: row | amount,  # row_share, which gfx90a calls row_newbcast
+        0x160: lane ^ amount,  # row_xmask
     }
-    fixed = {
-        0x130: ("wave_shl:1", np.where(lane < 63, lane + 1, _NO_SOURCE)),
-        0x134: ("wave_rol:1", (lane + 1) & 63),
-        0x138: ("wave_shr:1", np.where(lane > 0, lane - 1, _NO_SOURCE)),
-        0x13C: ("wave_ror:1", (lane - 1) & 63),
-        0x140: ("row_mirror", lane ^ 15),
-        0x141: ("row_half_mirror", lane ^ 7),
-        0x142: ("row_bcast:15", np.where(lane >= 16, row - 1, _NO_SOURCE)),
-        0x143: ("row_bcast:31", np.where(lane >= 32, 31, _NO_SOURCE)),
-    }
-    if control in fixed:
-        return fixed[control]
-    if control - amount in with_amount and (amount or control >= 0x150):
-        name, source = with_amount[control - amount]
-        return f"{name}:{amount}", source
-    raise SimulationError(f"{control:#x} is not a DPP control")
-
-
-def _sources(call: Call, scope: Scope, control: int) -> Array:
-    name, sources = _pattern(control)
-    call.kernel.require(dpp_feature(control), f"the DPP control {name}")
-    by_lane: Array = sources[scope.batch.lane]
-    return by_lane
+    source: Array = patterns[control if control in patterns else control - amount]
+    return source
 
 
 def _merge(scope: Scope, written: Mask, new: Value, old: Value | None) -> Value:
@@ -67,7 +52,8 @@ def _old(call: Call, old: Value) -> Value | None:
 
 def _dpp(call: Call, scope: Scope, old: Value | None, value: Value) -> Value:
     control, row_mask, bank_mask, zero_fill = (each.number for each in call.arguments[-4:])
-    lane, source = scope.batch.lane, _sources(call, scope, control)
+    lane = scope.batch.lane
+    source = _pattern(control)[lane]
     found, active = lanes.fetch(scope, value, np.maximum(source, 0))
     valid = active & (source != _NO_SOURCE)
     enabled = (row_mask >> (lane >> 4)) & (bank_mask >> (lane >> 2 & 3)) & 1 == 1

@@ -1,11 +1,9 @@
 """Parse a linked module once, and find its kernels."""
 
-import re
 from functools import lru_cache
 
 from devlibs.errors import InputError, LLVMError, some, suggestion
 from devlibs.llvm.ir.module import Module
-from devlibs.llvm.ir.syntax import STRING
 from devlibs.llvm.toolchain import Toolchain
 from devlibs.simulate.errors import SimulationError
 from devlibs.simulate.reading.kernel import Kernel
@@ -48,6 +46,4 @@ def load(linked: bytes, toolchain: Toolchain) -> LoadedModule:
         engine = toolchain.load_input(linked)
     except (InputError, LLVMError) as error:
         raise SimulationError(f"{_NOT_IR}: {error}") from None
-    return LoadedModule(
-        Module.parse(re.sub(rf"({STRING})|/\* .*? \*/ ", r"\1", engine.text())), toolchain
-    )
+    return LoadedModule(Module.parse(engine.text()), toolchain)
