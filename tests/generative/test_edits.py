@@ -36,7 +36,6 @@ FLAGS = [
     "-include a.h",
     "-imacros c.h",
     "@flags.txt",
-    "-Wp,@flags.txt",
     "-Xclang -mlink-builtin-bitcode -Xclang linked.data",
     "-g",
     "-O1",

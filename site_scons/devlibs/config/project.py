@@ -20,7 +20,14 @@ from devlibs.errors import ConfigError, suggestion
 from devlibs.llvm.engine import Tuning
 from devlibs.llvm.pipeline import POINTS, FileFunction, Pipeline, parse_extension
 from devlibs.store.manifest import MAX_SET_NAME_LENGTH, default_set_name
-from devlibs.targets import PROCESSORS, Processor, Variant, parse_target_id, parse_wave
+from devlibs.targets import (
+    PROCESSORS,
+    Processor,
+    Variant,
+    architecture_of_processor,
+    parse_target_id,
+    parse_wave,
+)
 from devlibs.targets.controls import Options
 from devlibs.targets.features import PINS
 from devlibs.targets.processors import isa_version_of
@@ -209,8 +216,11 @@ def _within_set(own: Library, name: str) -> Library:
 
 def _described(name: str, key: Value, like: Processor, **given: Any) -> Processor:
     name = name.lower()
-    if not re.fullmatch(rf"(?=gfx|sm_)[a-z0-9_-]{{4,{_MAX_CPU_LENGTH}}}", name):
+    is_plain = re.fullmatch(rf"[a-z0-9_-]{{4,{_MAX_CPU_LENGTH}}}", name)
+    if not (is_plain and (architecture := architecture_of_processor(name))):
         raise key.error(f"{name!r} is not a processor's name, such as gfx1310 or sm_130")
+    if architecture != like.architecture:
+        raise key.error(f"{name} cannot be like {like.name}, which is of another architecture")
     for feature, value in given.get("features", ()):
         if feature not in PINS:
             raise value.error(f"a target ID has no feature {feature}; it has {' and '.join(PINS)}")
