@@ -1,4 +1,4 @@
-"""Count the bundled library's instructions and registers beside ROCm's.
+"""Count the wave library's instructions and registers beside ROCm's.
 
     python -m bench.instructions --dist dist --rocm-dist DIR [--every]
 
@@ -33,7 +33,6 @@ C_TYPES = {
     "f32": "float",
     "f64": "double",
 }
-MATH = ("sqrt", "rsqrt", "exp", "exp2", "log", "log2", "sin", "cos", "tanh")
 SHOWN = ("reduce_add_i32", "scan_add_i32", "exscan_add_i32", "reduce_max_f32", "scan_add_f64")
 # For the instructions that a whole wave runs, as multiples of ockl's count.
 FULL_LIMIT, ANY_MASK_LIMIT = 1, 2
@@ -62,6 +61,7 @@ class Cost(NamedTuple):
     instructions: int
     vgprs: int
     sgprs: int
+    scratch: int  # Bytes for each work-item
     full_wave_path: int  # How many of the instructions a whole wave runs in a reduce or scan
 
     def __str__(self) -> str:
@@ -100,22 +100,22 @@ def ockl_folds() -> Iterator[tuple[str, Call]]:
             yield f"exscan_{op}_{kind}", Call(f"__ockl_wfscan_{op}_{kind}", kind, False)
 
 
-def costs(
-    libs: Multilib, cpu: str, wave: int, calls: Mapping[str, Call], relaxed: bool = False
-) -> dict[str, Cost]:
+def costs(libs: Multilib, cpu: str, wave: int, calls: Mapping[str, Call]) -> dict[str, Cost]:
     kernels = [_KERNEL.format(name=f"k_{n}", T=c_type, value="*p") for n, c_type in C_TYPES.items()]
     kernels += [call.source(f"k_{name}") for name, call in calls.items()]
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "kernels.c")
         source.write_text("\n".join(kernels))
-        assembly = libs.link(
-            source, cpu, wave, emit="asm", unsafe_math=relaxed, rounded_sqrt=not relaxed
-        ).decode()
+        whole = kernel_costs(libs.link(source, cpu, wave, emit="asm").decode())
+    return {name: whole[name].less(whole[call.type]) for name, call in calls.items()}
+
+
+def kernel_costs(assembly: str) -> dict[str, Cost]:
+    """By each kernel's name, less its `k_`."""
     if "s_swappc" in assembly:
         raise DevlibsError("a function was not inlined, so its instructions would go uncounted")
     bodies = (piece.split("\n", 1) for piece in assembly.split("-- Begin function k_")[1:])
-    whole = {name: _cost_of(body) for name, body in bodies}
-    return {name: whole[name].less(whole[call.type]) for name, call in calls.items()}
+    return {name: _cost_of(body) for name, body in bodies}
 
 
 def _cost_of(assembly: str) -> Cost:
@@ -123,7 +123,8 @@ def _cost_of(assembly: str) -> Cost:
         int(re.findall(rf"^; (?:Total)?Num{kind}gprs: (\d+)$", assembly, re.M)[0]) for kind in "VS"
     )
     count = len(re.findall(r"^\t[a-z]", assembly, re.M))
-    return Cost(count, vgprs, sgprs, _path_through_dpp(assembly) or count)
+    scratch = int(re.findall(r"^; ScratchSize: (\d+)$", assembly, re.M)[0])
+    return Cost(count, vgprs, sgprs, scratch, _path_through_dpp(assembly) or count)
 
 
 def _path_through_dpp(assembly: str) -> int | None:
@@ -161,15 +162,6 @@ def compare_folds(ours: Multilib, rocm: Multilib, cpu: str, wave: int) -> dict[s
     return {name: Comparison(theirs[name], mine[f"{name}_full"], mine[name]) for name in folds}
 
 
-def _math_rows(ours: Multilib, rocm: Multilib) -> Iterator[list[object]]:
-    columns = [
-        costs(libs, "gfx1100", 32, {n: Call(f"{prefix}_{n}_f32", "f32") for n in MATH}, relaxed)
-        for relaxed in (False, True)
-        for libs, prefix in ((rocm, "__ocml"), (ours, "dl"))
-    ]
-    return ([name, *(column[name] for column in columns)] for name in MATH)
-
-
 def _summary_row(variant: str, folds: Mapping[str, Comparison]) -> list[object]:
     totals = [sum(c.full_wave_path for c in side) for side in zip(*folds.values(), strict=True)]
     totals.append(sum(comparison.any_mask.instructions for comparison in folds.values()))
@@ -193,10 +185,6 @@ def report(ours: Multilib, rocm: Multilib, every: bool) -> list[str]:
     _print_table(
         ([name, variant, *compared[variant][name]] for name in names for variant in compared),
         *("function", "variant", "ockl", "`_full`", "any mask"),
-    )
-    _print_table(
-        _math_rows(ours, rocm),
-        *("gfx1100 wave32", "ocml", "devlibs", "ocml, relaxed", "devlibs, relaxed"),
     )
     return [
         f"{name} on {variant}"

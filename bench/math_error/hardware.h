@@ -10,8 +10,8 @@
 // An inner loop would stop the compiler from vectorising. The arithmetic is the same without it.
 #define TERMS_AT_ONCE 99
 
-const __attribute__((address_space(4))) _Bool __oclc_finite_only_opt = 0, __oclc_unsafe_math_opt = 0,
-                                              __oclc_daz_opt = 0,
+const __attribute__((address_space(4))) _Bool __oclc_finite_only_opt = 0,
+                                              __oclc_unsafe_math_opt = 0, __oclc_daz_opt = 0,
                                               __oclc_correctly_rounded_sqrt32 = 1;
 
 #define DOUBLE(bits) __builtin_bit_cast(double, (u64)(bits))

@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from bench.math_error.arguments import Rows, input_types
@@ -54,27 +54,33 @@ def _compiled(source: str, *flags: str) -> ctypes.CDLL:
 
 def _loop(function: Function, type_: str) -> str:
     types = ["int" if each == "int32" else "real" for each in input_types(function, type_)]
-    inputs = ", ".join(f"const {each} *restrict x{n}" for n, each in enumerate(types))
+    inputs = ", ".join(f"const {each} *x{n}" for n, each in enumerate(types))
     arguments = ", ".join(f"x{n}[n]" for n in range(len(types)))
     if function.parameters[-1].name == "vector":
         arguments = f"VECTOR({arguments})"
-    hint = '_Pragma("clang loop vectorize(assume_safety) interleave_count(4)")' * (len(types) == 1)
-    return f"""__attribute__((flatten, sysv_abi))
-    void apply_{function.name}(long count, real *restrict out, {inputs}) {{
-      {hint} for (long n = 0; n < count; n++) out[n] = EXPORT({function.name})({arguments});
+    if len(types) == 1:
+        return f"DEFINE_LOOP({function.name})"
+    return f"""__attribute__((sysv_abi))
+    void apply_{function.name}(long count, real *out, {inputs}) {{
+      for (long n = 0; n < count; n++) out[n] = EXPORT({function.name})({arguments});
     }}"""
 
 
 @cache
-def library(type_: str, model: Model) -> ctypes.CDLL:
-    loops = [_loop(function, type_) for function, each in MEASURED if each == type_]
+def library(type_: str, model: Model, family: str) -> ctypes.CDLL:
+    loops = [_loop(f, type_) for f, each in MEASURED if (f.family, each) == (family, type_)]
     return _compiled(
-        "\n".join([f"#include <{type_}.c>", *loops]),
-        # The usual convention packs a pair of floats into a vector, which stops the vectoriser.
-        *("-Xclang", "-fdefault-calling-conv=regcall", "-Wno-pass-failed", "-Werror"),
+        "\n".join(['#include "loops.h"', f"#include <{family}>", *loops]),
+        f"-DREAL_BITS={type_[1:]}",
         f"-DDIRECTION={model.direction}",
         f"-DHAS_ACCURATE_APPROXIMATIONS={int(model.vendor == 'amd')}",
+        # The usual convention packs a pair of floats into a vector, which stops the vectoriser.
+        *("-Xclang", "-fdefault-calling-conv=regcall", "-Wno-pass-failed", "-Werror"),
     )
+
+
+def loop(function: Function, type_: str, model: Model) -> Any:
+    return library(type_, model, function.family)[f"apply_{function.name}"]
 
 
 @cache
@@ -89,7 +95,7 @@ def pointer(array: np.ndarray) -> ctypes.c_void_p:
 def apply(function: Function, type_: str, model: Model, rows: Rows) -> np.ndarray:
     out = np.empty(len(rows), FORMATS[type_].dtype)
     columns = [rows[:, n].astype(dtype) for n, dtype in enumerate(input_types(function, type_))]
-    call = library(type_, model)[f"apply_{function.name}"]
+    call = loop(function, type_, model)
     call(ctypes.c_long(len(rows)), pointer(out), *map(pointer, columns))
     return out
 

@@ -32,7 +32,7 @@ def _judged(function: Function, type_: str, rows: Rows, tried: str) -> WorstCase
 def sweep(function: Function, stride: int = 1) -> WorstCase:
     """Every `stride`th block of floats, against the library's own f64 function."""
     models = host.models(function)
-    loops = [host.library("f32", model)[f"apply_{function.name}"] for model in models]
+    loops = [host.loop(function, "f32", model) for model in models]
     binades = (np.arange(512, dtype=np.uint32) << 23 | 1 << 22).view(np.float32).astype(np.float64)
     with np.errstate(all="ignore"):
         floors = np.fmax(
@@ -40,7 +40,7 @@ def sweep(function: Function, stride: int = 1) -> WorstCase:
         )
     worst = np.zeros((len(models), 2))
     host.helper("sweep").sweep(
-        host.library("f64", host.NEAREST)[f"apply_{FUNCTIONS[function.mathematics].name}"],
+        host.loop(FUNCTIONS[function.mathematics], "f64", host.NEAREST),
         len(models),
         (ctypes.c_void_p * len(loops))(*(ctypes.cast(loop, ctypes.c_void_p) for loop in loops)),
         *map(ctypes.c_uint64, (0, 2 ** (32 - function.symmetric), stride)),

@@ -8,7 +8,9 @@ typedef void function32(long count, float *out, const float *x);
 typedef void function64(long count, double *out, const double *x);
 
 // Overflow counts as 2^128, which is one ulp beyond the largest float.
-static inline double capped(double x) { return x > 0x1p128 ? 0x1p128 : x < -0x1p128 ? -0x1p128 : x; }
+static inline double capped(double x) {
+  return x > 0x1p128 ? 0x1p128 : x < -0x1p128 ? -0x1p128 : x;
+}
 
 static inline double error_in_ulp(float result, double exact, double per_ulp) {
   double error = fabs(capped(result) - exact) * per_ulp;
@@ -22,7 +24,8 @@ void sweep(function64 *reference, int count, function32 **models, uint64_t start
   _Alignas(64) float x[BLOCK], result[BLOCK];
   _Alignas(64) double wide[BLOCK], exact[BLOCK], per_ulp[BLOCK];
   for (uint64_t first = start; first < end; first += BLOCK * stride) {
-    for (uint32_t n = 0; n < BLOCK; n++) wide[n] = x[n] = __builtin_bit_cast(float, (uint32_t)first + n);
+    for (uint32_t n = 0; n < BLOCK; n++)
+      wide[n] = x[n] = __builtin_bit_cast(float, (uint32_t)first + n);
     reference(BLOCK, exact, wide);
     double floor = floors[first >> 23];
     for (int n = 0; n < BLOCK; n++) {
@@ -35,7 +38,8 @@ void sweep(function64 *reference, int count, function32 **models, uint64_t start
       models[model](BLOCK, result, x);
       double known = worst[model][0];
       int64_t is_worse = 0;
-      for (int n = 0; n < BLOCK; n++) is_worse |= error_in_ulp(result[n], exact[n], per_ulp[n]) > known;
+      for (int n = 0; n < BLOCK; n++)
+        is_worse |= error_in_ulp(result[n], exact[n], per_ulp[n]) > known;
       for (int n = 0; is_worse && n < BLOCK; n++) {
         double error = error_in_ulp(result[n], exact[n], per_ulp[n]);
         if (error > worst[model][0]) worst[model][0] = error, worst[model][1] = x[n];

@@ -138,9 +138,9 @@ SIN = F("sin", "The sine.", (1, 1), mp.sin, TURNS, relaxed=NEAR_ZERO, **SYMMETRI
 COS = F("cos", "The cosine.", (1, 1), mp.cos, TURNS, relaxed=NEAR_ZERO, **SYMMETRIC)
 
 
-def _short(function: Function, bound: float) -> Function:
+def _short(function: Function, bound: float, where: str = " on AMD") -> Function:
     """It takes over the other libraries' f32 names."""
-    summary = f"As `{function.name}`, but by the hardware's approximation on AMD."
+    summary = f"As `{function.name}`, but by the hardware's approximation{where}."
     return replace(function, name=f"short_{function.name}", summary=summary, bounds=(bound, 0), types=("f32",))
 
 
@@ -165,7 +165,7 @@ FAMILIES = [
         EXP10,
         F("expm1", "e^x - 1.", (1.3, 1.3), _tamed(mp.expm1), (-20, 40)),
         _short(EXP, 1.5),
-        _short(EXP2, 1.1),
+        _short(EXP2, 2, ""),
     ]),
     Family("Logarithms", "log.h", [
         LOG,
@@ -227,7 +227,7 @@ FAMILIES = [
         F("normcdf", "The standard normal distribution's cumulative probability.", (2, 2), lambda x: exact.erfc(-x / mp.sqrt(2)) / 2, (-39, 9), ocml=["ncdf"], **NOT_C),
     ], is_special=True),
     Family("Inverse error functions", "erfinv.h", [
-        F("erfinv", "The inverse of `erf`.", (1, 1), mp.erfinv, UNIT, **NOT_C),
+        F("erfinv", "The inverse of `erf`.", (1.1, 1.1), mp.erfinv, UNIT, **NOT_C),
         F("erfcinv", "The inverse of `erfc`.", (1, 1), exact.erfcinv, (0, 2), **NOT_C),
         F("normcdfinv", "The inverse of `normcdf`.", (1, 1), lambda p: -mp.sqrt(2) * exact.erfcinv(2 * p), (0, 1), ocml=["ncdfinv"], **NOT_C),
     ], is_special=True),

@@ -37,7 +37,7 @@ Errors are in units in the last place (ulp) of the exact result. Each table give
 tests hold, and in brackets the largest error that was found. An empty entry means that the result
 is exact or correctly rounded. An f16 function rounds the f32 result, so it is within 0.501 ulp.
 [library-performance.md](library-performance.md#math-errors) says how errors are measured, and
-[library-math-comparison.md](library-performance.md) sets them beside ocml's and libdevice's.
+[library-math-comparison.md](library-math-comparison.md) sets them beside ocml's and libdevice's.
 
 In f32, `sqrt`, `exp`, `exp2`, `log`, `log2`, `sin`, `cos` and `tanh` use only correctly rounded
 operations with the default options, so they give the same bits on every target. The `short_` forms

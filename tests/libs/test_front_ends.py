@@ -110,12 +110,14 @@ def test_triton(bundled_dist, tmp_path, random, arch, wave):
     environment = os.environ | {"TRITON_CACHE_DIR": str(tmp_path / "cache")}
     libs = select(bundled_dist, "triton", arch)
     run(sys.executable, KERNELS / "triton_kernel.py", arch, libs, cwd=tmp_path, env=environment)
-    if arch.startswith("gfx"):
-        assert target_of(tmp_path / "kernel.out") == (arch, wave)
     ir, llvm = (tmp_path / "kernel.ll").read_text(), os.environ["DEVLIBS_TEST_LLVM23"]
     assert "two_over_pi_words" in ir, "the sine is not ours"
-    if arch.startswith("sm_"):  # Triton's IR for NVIDIA names no target.
-        ir = Multilib(bundled_dist, llvm=llvm).link(ir.encode(), arch, opt=0, emit="bitcode")
+    if arch.startswith(
+        "sm_"
+    ):  # There Triton loads and stores by inline PTX, which is not modelled.
+        assert ".extern .func" not in (tmp_path / "kernel.out").read_text()
+        return
+    assert target_of(tmp_path / "kernel.out") == (arch, wave)
     x = random.uniform(-3, 3, 512).astype(np.float32)
     out = np.zeros_like(x)
     simulate.run(

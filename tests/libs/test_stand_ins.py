@@ -8,8 +8,6 @@ import pytest
 from devlibs import Multilib, simulate
 from support import ir_of
 
-from .nvidia_tools import libdevice
-
 pytestmark = pytest.mark.real_tools
 
 LANES = 64
@@ -121,15 +119,46 @@ def test_work_item_queries_give_rocms_results(bundled_dist, rocm_dist, tmp_path,
     np.testing.assert_array_equal(*found)
 
 
-def test_nvmath_gives_libdevices_results(bundled_dist, project, random):
-    project.matrix("sm_80: [32]").write("libs/device/library.yaml", f"sources: ['{libdevice()}']")
-    project.build()
-    # libdevice has inline assembly in its subtractions and ffs, which the simulator does not model.
+def test_nvmath_gives_libdevices_results(bundled_dist, libdevice_dist, random):
     exact = r"(?!.sub)\w+(_r[nzdu]|_as_\w+|2(hi|lo)int|int2double)|is\w+|finitef|signbit.|saturatef|byte_perm"
-    integer = r"(u|ll|ull)?(min|max|abs|mul\w+|r?hadd|sad)|(clz|popc|brev)(ll)?"
+    integer = r"(u|ll|ull)?(min|max|abs|mul\w+|r?hadd)|(clz|popc|brev)(ll)?"
     functions = functions_of(bundled_dist, "sm_80", "nvmath", f"__nv_({exact}|{integer})")
     linked = (
-        Multilib(d).link(module(functions, "nvidia"), "sm_80", emit="bitcode")
-        for d in (bundled_dist, project.dist)
+        Multilib(d).link(module(functions, "nvidia"), "sm_90", emit="bitcode")
+        for d in (bundled_dist, libdevice_dist)
     )
     assert_same_results(functions, *linked, random)
+
+
+@pytest.mark.parametrize(
+    ("name", "type_", "operands", "expected"),
+    [
+        ("fsub_rn", "float", [1.5, 4], -2.5),
+        ("dsub_rn", "double", [1.5, 4], -2.5),
+        ("ffs", "i32", [0], 0),
+        ("ffs", "i32", [40], 4),
+        ("sad", "i32", [-3, 4, 10], 17),
+        ("usad", "i32", [-3, 4, 10], 3),
+        ("fast_fdividef", "float", [3, 4], 0.75),
+        ("fast_powf", "float", [4, 1.5], 8),
+        ("fast_tanf", "float", [np.pi / 4], 1),
+    ],
+)
+def test_nvmath_where_libdevice_cannot_be_simulated(bundled_dist, name, type_, operands, expected):
+    kernel = module([(f"__nv_{name}", type_, [type_] * len(operands))], "nvidia")
+    row = np.zeros(4, np.uint64).view({"float": "f4", "double": "f8", "i32": "i4"}[type_])
+    row[:: 8 // row.itemsize][: len(operands)] = operands
+    simulate.run(Multilib(bundled_dist).link(kernel, "sm_80", emit="bitcode"), row, group_size=1)
+    assert row[0] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("vendor_first", [False, True])
+def test_a_vendors_set_adds_what_is_left_out(bundled_dist, rocm_dist, libdevice_dist, vendor_first):
+    for vendor, dist, cpu, names in (
+        ("amd", rocm_dist, "gfx1100", ["__ocml_tgamma_f32", "__ocml_native_recip_f32"]),
+        ("nvidia", libdevice_dist, "sm_90", ["__nv_tgammaf", "__nv_frcp_rz"]),
+    ):
+        libs = Multilib([dist, bundled_dist] if vendor_first else [bundled_dist, dist])
+        kernels = module([(name, "float", ["float"]) for name in names], vendor)
+        is_ours = b"lgamma_table" in libs.link(kernels, cpu, emit="ir")
+        assert is_ours == (vendor == "nvidia" and not vendor_first)

@@ -9,7 +9,9 @@ typedef _Complex real complex;
 static const real infinity = __builtin_inff();
 
 static _Bool is_infinite(complex z) { return MATH(isinf)(__real__ z) || MATH(isinf)(__imag__ z); }
-static _Bool is_finite(complex z) { return MATH(isfinite)(__real__ z) && MATH(isfinite)(__imag__ z); }
+static _Bool is_finite(complex z) {
+  return MATH(isfinite)(__real__ z) && MATH(isfinite)(__imag__ z);
+}
 static _Bool is_lost(complex z) { return MATH(isnan)(__real__ z) && MATH(isnan)(__imag__ z); }
 static complex times(real factor, complex z) {
   return (complex){factor * __real__ z, factor * __imag__ z};
@@ -55,10 +57,12 @@ complex DIVIDE(real a, real b, real c, real d) {
   int above = exponent_of(z), below = exponent_of(conjugate);
   complex divisor = scaled(conjugate, -below), dividend = plain_product(scaled(z, -above), divisor);
   real norm = __real__ divisor * __real__ divisor + __imag__ divisor * __imag__ divisor;
-  complex quotient = scaled((complex){__real__ dividend / norm, __imag__ dividend / norm}, above - below);
+  complex quotient =
+      scaled((complex){__real__ dividend / norm, __imag__ dividend / norm}, above - below);
   if (__builtin_expect(!is_lost(quotient), 1)) return quotient;
   if (norm == 0) return times(MATH(copysign)(infinity, c), z);
-  if (is_infinite(z) && is_finite(conjugate)) return times(infinity, plain_product(direction(z), divisor));
+  if (is_infinite(z) && is_finite(conjugate))
+    return times(infinity, plain_product(direction(z), divisor));
   if (is_finite(z) && is_infinite(conjugate))
     return times(0, plain_product(scaled(z, -above), direction(conjugate)));
   return quotient;

@@ -1,8 +1,8 @@
 // Bessel functions of the first and second kinds, of orders 0 and 1.
 //
-// Below 16, J comes from a table, and Y is 2/pi (ln(x/4) J(x) - order/x) plus another table's value.
-// The 4 keeps the logarithm small where those terms cancel. From 16 on, each function is a slowly
-// changing modulus times the sine of x plus a slowly changing phase.
+// Below 16, J comes from a table, and Y is 2/pi (ln(x/4) J(x) - order/x) plus another table's
+// value. The 4 keeps the logarithm small where those terms cancel. From 16 on, each function is a
+// slowly changing modulus times the sine of x plus a slowly changing phase.
 //
 // Largest errors found, in ulps, as `python -m scripts.mathlib` copies them here:
 //   j0_f32          0.810 at -0x1.e63eaap+62
@@ -25,7 +25,7 @@ INLINE real far_bessel(int order, _Bool second_kind, real x) {
                                : POLYNOMIAL(square, MODULUS0_COEFFICIENTS));
   real phase = inverse * (order ? POLYNOMIAL(square, PHASE1_COEFFICIENTS)
                                 : POLYNOMIAL(square, PHASE0_COEFFICIENTS));
-  // Y0 is the sine of x - pi/4 + phase. The eighth of a turn goes whichever way keeps the rest small.
+  // Y0 is the sine of x - pi/4 + phase. That eighth of a turn goes towards a smaller rest.
   angle reduced = reduce_radians(x);
   _Bool backward = reduced.rest.high + phase > 0;
   real eighth = backward ? -0.5f : 0.5f;

@@ -57,7 +57,8 @@ real EXPORT(normcdf)(real x) {
 real EXPORT(erfcx)(real x) {
   // Far out the result is inversely proportional to x. Scaling there keeps reciprocals normal.
   int doublings = __builtin_elementwise_max(exponent_of(x) - 64, 0);
-  pair divisor = inverse_erfcx(scaled(magnitude(x), -doublings), CONSTANT_PAIR(SQRT_PI), ERFCX_POLE);
+  pair divisor =
+      inverse_erfcx(scaled(magnitude(x), -doublings), CONSTANT_PAIR(SQRT_PI), ERFCX_POLE);
   real result = is_infinite(x) ? 0 : scaled(rounded_quotient(exactly(1), divisor), -doublings);
   if (!(x < 0)) return result;
   // erfcx(x) = 2 e^(x^2) - erfcx(-x).

@@ -4,8 +4,8 @@
 // and 1 - a^2 as pairs, so the tails lose nothing to cancellation.
 //
 // Largest errors found, in ulps, as `python -m scripts.mathlib` copies them here:
-//   erfinv_f32      0.997 at -0x1.ffff5ap-126
-//   erfinv_f64      0.996 at -0x0.2f5c19154a7fcp-1022
+//   erfinv_f32      1.000 at 0x1.205a82p-125
+//   erfinv_f64      0.999 at -0x0.2f5c191417fa8p-1022
 //   erfcinv_f32     0.574 at 0x1.ffb80ap+0
 //   erfcinv_f64     0.594 at 0x1.673ecde8314fcp-22
 //   normcdfinv_f32  0.607 at 0x1.1ab7eap-11

@@ -1,7 +1,8 @@
 // Exponentials: a power of two times a polynomial in what is left of the argument.
 //
 // The argument is first limited to where the result is already 0 or infinity. On AMD, exp10 and the
-// short forms in f32 use the hardware's exp2 in place of the polynomial.
+// short forms in f32 use the hardware's exp2 in place of the polynomial. NVIDIA's has 2 ulp of
+// error, which leaves no room for anything but short_exp2.
 //
 // Largest errors found, in ulps, as `python -m scripts.mathlib` copies them here:
 //   exp_f32         0.891 at -0x1.765026p+2
@@ -117,7 +118,5 @@ float dl_short_exp_f32(float x) {
   return exp_by_hardware(x, CONSTANT_PAIR(LOG2E));
 }
 
-float dl_short_exp2_f32(float x) {
-  return HAS_ACCURATE_APPROXIMATIONS ? native_exp2(x) : dl_exp2_f32(x);
-}
+float dl_short_exp2_f32(float x) { return native_exp2(x); }
 #endif

@@ -33,7 +33,8 @@ INLINE pair stirling(real a, pair log) {
 INLINE pair sinpi_over_pi(real a) {
   real distance = magnitude(a - nearest_even(a));
   pair square = exact_product(distance, distance);
-  real bend = fused(square.high, POLYNOMIAL(square.high, SINC_COEFFICIENTS), -PI_SQUARED_OVER_6_LOW);
+  real bend =
+      fused(square.high, POLYNOMIAL(square.high, SINC_COEFFICIENTS), -PI_SQUARED_OVER_6_LOW);
   pair fall = pair_product(square, ordered_sum(-PI_SQUARED_OVER_6_HIGH, bend));
   return pair_product(exactly(distance), ordered_pair_sum(exactly(1), fall));
 }
@@ -56,7 +57,8 @@ INLINE _Bool has_negative_gamma(real x) {
 }
 
 INLINE real lgamma_of(real x) {
-  return unless_special(is_pole(x) || is_infinite(x), INFINITY, rounded_or_overflowed(log_gamma(x)));
+  return unless_special(is_pole(x) || is_infinite(x), INFINITY,
+                        rounded_or_overflowed(log_gamma(x)));
 }
 
 real EXPORT(lgamma)(real x) { return lgamma_of(x); }
@@ -69,5 +71,6 @@ real EXPORT(lgamma_r)(real x, int *sign) {
 real EXPORT(tgamma)(real x) {
   // Beyond this limit the result is 0 or infinity. The limit itself is no pole.
   real size = exp_of_pair(normalised(log_gamma(limited(x, 200.5f))));
-  return negated_if(has_negative_gamma(x), unless_special(is_pole(x), x == 0 ? INFINITY : NAN, size));
+  return negated_if(has_negative_gamma(x),
+                    unless_special(is_pole(x), x == 0 ? INFINITY : NAN, size));
 }

@@ -7,12 +7,12 @@
 // Largest errors found, in ulps, as `python -m scripts.mathlib` copies them here:
 //   log_f32         0.887 at 0x1.69919p-1
 //   log_f64         0.562 at 0x1.6dbec8dee41f5p+0
-//   log2_f32        1.055 at 0x1.66e946p+0
-//   log2_f64        0.577 at 0x1.679a48c765b55p+0
-//   log10_f32       1.700 at 0x1.3afdd6p+2
-//   log10_f64       0.555 at 0x1.5434197f5661dp+0
-//   log1p_f32       0.571 at 0x1.aa4476p-2
-//   log1p_f64       0.560 at 0x1.b00a3c00a07e5p-2
+//   log2_f32        1.081 at 0x1.67c61p+0
+//   log2_f64        0.586 at 0x1.66e4239f84319p+0
+//   log10_f32       1.704 at 0x1.c13ad4p+68
+//   log10_f64       0.570 at 0x1.543413196f9bdp+0
+//   log1p_f32       0.590 at 0x1.aa8c36p-2
+//   log1p_f64       0.569 at 0x1.afafc5a0b2fa5p-2
 //   short_log_f32   1.882 at 0x1.423ad8p+1
 //   short_log2_f32  1.000 at 0x1.46c90ap+3
 #pragma once
@@ -35,7 +35,8 @@ INLINE significand_split split_significand(pair x) {
 
 // u, from f.
 INLINE pair log_series_argument(pair offset) {
-  real half = 0.5f * offset.high, inverse = reciprocal(1 + half), u = offset.high * inverse;
+  real half = 0.5f * offset.high, inverse = reciprocal(1 + half);
+  real u = high_product(offset.high, inverse);
   real left = plus_low_product(fused(-u, half, offset.high - u), inverse, offset.low);
   return (pair){u, left * inverse};
 }
@@ -79,7 +80,9 @@ INLINE _Bool has_finite_log(real x) {
 // The logarithm of zero, infinity, NaN or a negative number. The hardware knows all four.
 INLINE real special_log(real x) { return hardware_log2(significand_of(x)); }
 
-INLINE real or_special_log(real x, real value) { return has_finite_log(x) ? value : special_log(x); }
+INLINE real or_special_log(real x, real value) {
+  return has_finite_log(x) ? value : special_log(x);
+}
 
 // `unit` is the logarithm of 2 to the base, and `factor` that of e.
 INLINE real log_to_base(real x, pair unit, pair factor) {

@@ -1,4 +1,4 @@
-// Lengths of vectors and their reciprocals. The components are scaled so that the largest is near 1.
+// Lengths of vectors and their reciprocals. The largest component is scaled to near 1.
 //
 // Largest errors found, in ulps, as `python -m scripts.mathlib` copies them here:
 //   hypot_f32       1.166 at -0x1.6a5f08p+1, 0x1.f52a9p-5

@@ -40,7 +40,14 @@ INLINE pair exact_sum(real a, real b) {
   return (pair){sum, (a - (sum - from_b)) + (b - from_b)};
 }
 
-INLINE pair exact_product(real a, real b) { return (pair){a * b, fused(a, b, -(a * b))}; }
+// a * b, for a high part. Some compilers fuse every plain product into the sums that use it, and
+// the low part would then make up for a rounding that never happened.
+INLINE real high_product(real a, real b) { return fused(a, b, 0); }
+
+INLINE pair exact_product(real a, real b) {
+  real product = high_product(a, b);
+  return (pair){product, fused(a, b, -product)};
+}
 
 // large + a * b, where the sum stays within a small factor of `large`, or `large` is whole.
 INLINE pair ordered_fused(real a, real b, real large) {
@@ -76,7 +83,7 @@ INLINE real reciprocal(real x) {
 
 // a / b, where `inverse` is near the reciprocal of the normalised `b`.
 INLINE pair quotient_by(pair a, pair b, real inverse) {
-  real quotient = a.high * inverse;
+  real quotient = high_product(a.high, inverse);
   real left = plus_low_product(fused(-quotient, b.high, a.high) + a.low, -quotient, b.low);
   return (pair){quotient, left * inverse};
 }
@@ -89,7 +96,7 @@ INLINE real rounded_quotient(pair a, pair b) { return rounded(pair_quotient(a, b
 // part may be 2^-37 of the high one.
 INLINE pair pair_root(pair x) {
   real inverse = estimate_rsqrt(x.high + SMALLEST_NORMAL);
-  real root = x.high * inverse, half_inverse = 0.5f * inverse;
+  real root = high_product(x.high, inverse), half_inverse = 0.5f * inverse;
   if (!IS_F32) {
     real shortfall = fused(-root, half_inverse, 0.5f);
     root = fused(root, shortfall, root);

@@ -50,7 +50,7 @@ INLINE cube_split split_cube(real x) {
 }
 
 // Doubling such an `x` flushes a denormal that was taken for zero, and changes nothing else.
-INLINE _Bool is_own_cube_root(real x) { return x == 0 || is_infinite(x); }
+INLINE _Bool is_own_cube_root(real x) { return (x == 0) | is_infinite(x); }
 
 real EXPORT(cbrt)(real x) {
   cube_split split = split_cube(x);

@@ -5,7 +5,7 @@
 #pragma once
 #include "pair.h"
 
-// Reading a whole row of doubles at once would take some 30 registers, so a loop reads a few a time.
+// Reading a whole row of doubles at once would take some 30 registers, so a loop reads it.
 #ifndef TERMS_AT_ONCE
 #define TERMS_AT_ONCE BY_TYPE(8, 3)
 #endif
@@ -16,7 +16,8 @@ INLINE pair from_row(const real *row, int length, real distance) {
 #pragma nounroll
   for (; left; left -= TERMS_AT_ONCE)
 #pragma unroll
-    for (int n = 1; n <= TERMS_AT_ONCE; n++) slope_low = fused(slope_low, distance, row[3 + left - n]);
+    for (int n = 1; n <= TERMS_AT_ONCE; n++)
+      slope_low = fused(slope_low, distance, row[3 + left - n]);
   pair linear = exact_product(distance, row[2]);
   pair sum = pair_sum((pair){row[0], fused(distance, slope_low, row[1])}, linear);
   // The low part may be a thirtieth of the whole, too much to lose where its product is flushed.
@@ -29,9 +30,9 @@ typedef struct {
 } piece;
 
 // Any index is safe, so the argument may be out of range or NaN.
-#define FROM_TABLE(table, place)                                                            \
-  from_row(table[__builtin_elementwise_min((place).index, LENGTH(table) - 1u)], LENGTH(table[0]), \
-           (place).distance)
+#define ROW_INDEX(table, place) __builtin_elementwise_min((place).index, LENGTH(table) - 1u)
+#define FROM_TABLE(table, place) \
+  from_row(table[ROW_INDEX(table, place)], LENGTH(table[0]), (place).distance)
 
 // The piece that holds `x`, where each binade of x + offset, from `first` on, is divided equally.
 INLINE piece piece_by_binade(real x, real offset, real first) {

@@ -1,4 +1,4 @@
-// Sine, cosine and tangent, in radians and in half turns: angle.h's reduction, then its polynomials.
+// Sine, cosine and tangent, in radians and in half turns: angle.h has the method.
 //
 // Largest errors found, in ulps, as `python -m scripts.mathlib` copies them here:
 //   sin_f32         0.742 at 0x1.c4cf4cp+30

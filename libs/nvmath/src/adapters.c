@@ -15,7 +15,9 @@ float __nv_saturatef(float x) { return __nvvm_saturate_f(x); }
 
 float __nv_fast_fdividef(float x, float y) { return __nvvm_div_approx_f(x, y); }
 float __nv_fast_powf(float x, float y) { return dl_native_exp2_f32(y * dl_native_log2_f32(x)); }
-float __nv_fast_tanf(float x) { return __nv_fast_fdividef(dl_native_sin_f32(x), dl_native_cos_f32(x)); }
+float __nv_fast_tanf(float x) {
+  return __nv_fast_fdividef(dl_native_sin_f32(x), dl_native_cos_f32(x));
+}
 float __nv_fast_tanhf(float x) { return dl_tanh_f32(x); }
 
 void __nv_fast_sincosf(float x, float *sine, float *cosine) {

@@ -20,15 +20,19 @@ DEFINE_BIT_COUNTS(, u32, 32)
 DEFINE_BIT_COUNTS(ll, u64, 64)
 
 // `Wide` has twice the bits of `T`, and `Widest` four times.
-#define DEFINE_ARITHMETIC(prefix, T, Wide, Widest)                                            \
-  T __nv_##prefix##mulhi(T a, T b) { return (Wide)a * b >> 32; }                              \
-  Wide __nv_##prefix##mul64hi(Wide a, Wide b) { return (Widest)a * b >> 64; }                 \
-  T __nv_##prefix##mul24(T a, T b) { return (Wide)((T)((u32)a << 8) >> 8) * ((T)((u32)b << 8) >> 8); } \
-  T __nv_##prefix##hadd(T a, T b) { return ((Wide)a + b) >> 1; }                              \
-  T __nv_##prefix##rhadd(T a, T b) { return ((Wide)a + b + 1) >> 1; }                         \
+#define DEFINE_ARITHMETIC(prefix, T, Wide, Widest)                            \
+  T __nv_##prefix##mulhi(T a, T b) { return (Wide)a * b >> 32; }              \
+  Wide __nv_##prefix##mul64hi(Wide a, Wide b) { return (Widest)a * b >> 64; } \
+  T __nv_##prefix##mul24(T a, T b) {                                          \
+    return (Wide)((T)((u32)a << 8) >> 8) * ((T)((u32)b << 8) >> 8);           \
+  }                                                                           \
+  T __nv_##prefix##hadd(T a, T b) { return ((Wide)a + b) >> 1; }              \
+  T __nv_##prefix##rhadd(T a, T b) { return ((Wide)a + b + 1) >> 1; }         \
   u32 __nv_##prefix##sad(T a, T b, u32 sum) { return (a > b ? (u32)a - b : (u32)b - a) + sum; }
 DEFINE_ARITHMETIC(, int, i64, __int128)
 DEFINE_ARITHMETIC(u, u32, u64, unsigned __int128)
 
 // Each of the selector's four low nibbles picks one of the eight bytes.
-u32 __nv_byte_perm(u32 low, u32 high, u32 selector) { return __nvvm_prmt(low, high, selector & 0x7777); }
+u32 __nv_byte_perm(u32 low, u32 high, u32 selector) {
+  return __nvvm_prmt(low, high, selector & 0x7777);
+}

@@ -16,5 +16,7 @@ dl_u64 __ockl_get_global_linear_id(void) {
 
 dl_u64 __ockl_get_enqueued_local_size(dl_u32 dim) { return dim < 3 ? whole_group_size(dim) : 1; }
 dl_u64 __ockl_get_global_offset(dl_u32 dim) { return dim < 3 ? global_offset(dim) : 0; }
-dl_u64 __ockl_get_global_id(dl_u32 dim) { return dl_global_id(dim) + __ockl_get_global_offset(dim); }
+dl_u64 __ockl_get_global_id(dl_u32 dim) {
+  return dl_global_id(dim) + __ockl_get_global_offset(dim);
+}
 dl_u32 __ockl_get_work_dim(void) { return dimensions(); }

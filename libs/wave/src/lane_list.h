@@ -1,7 +1,7 @@
 // A scan over any set of up to 32 lanes that involves no other lane.
 //
-// The lanes form a list, each pointing at the one below, and every step doubles how far the pointers
-// reach.
+// The lanes form a list, each pointing at the one below, and every step doubles how far the
+// pointers reach.
 #pragma once
 #include <devlibs/internal/operations.h>
 #include <lanes.h>

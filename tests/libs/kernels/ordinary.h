@@ -6,7 +6,8 @@ extern "C" __global__ void ordinary(const float *x, float *narrow, double *wide,
   sincosf(value, &sine, &cosine);
   if (i < count) {
     narrow[i] = 2 * sine + cosine * erff(value) + powf(fabsf(value), 1.5f) + rsqrtf(max(i, 1));
-    wide[i] = lgamma(value + 5.0) + exp(1.0 * value) * atan2(1.0 * value, 2.0) + normcdf(1.0 * value);
+    wide[i] =
+        lgamma(value + 5.0) + exp(1.0 * value) * atan2(1.0 * value, 2.0) + normcdf(1.0 * value);
   }
   for (int delta = warpSize / 2; delta; delta /= 2) value += SHUFFLE_DOWN(value, delta);
   if (threadIdx.x % warpSize == 0) atomicAdd(total, value);

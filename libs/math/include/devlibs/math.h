@@ -63,7 +63,7 @@ DL_MATH double dl_expm1_f64(double x);
 // As `exp`, but by the hardware's approximation on AMD.
 DL_MATH float dl_short_exp_f32(float x);
 
-// As `exp2`, but by the hardware's approximation on AMD.
+// As `exp2`, but by the hardware's approximation.
 DL_MATH float dl_short_exp2_f32(float x);
 
 // The natural logarithm.

@@ -35,8 +35,9 @@ INLINE words total_of_half(operation op, words scanned, dl_u32 members, dl_u32 f
 INLINE words fold_by_halves(fold_kind kind, operation op, words value, lane_mask active) {
   dl_u32 lower = active, upper = active >> 32, first = wave_size() == 32 ? 0 : lane_id() & 32;
   dl_u32 below = (first ? upper : lower) & ((1u << lane_id() % 32) - 1);
-  lane_list list = {__builtin_popcount(below), below ? first + highest_lane(below) : lane_id(),
-                    __builtin_elementwise_max(__builtin_popcount(lower), __builtin_popcount(upper))};
+  lane_list list = {
+      __builtin_popcount(below), below ? first + highest_lane(below) : lane_id(),
+      __builtin_elementwise_max(__builtin_popcount(lower), __builtin_popcount(upper))};
   words scanned = scan_list(op, value, list, active);
   if (kind == REDUCE && wave_size() == 32) return broadcast(op.wide, scanned, highest_lane(lower));
   words in_half = kind == EXSCAN ? exclude_own(op, scanned, value, list, active) : scanned;
