@@ -1,9 +1,8 @@
 """Reading and writing whole files safely."""
 
-import hashlib
+import _thread
 import os
 import stat
-import threading
 from pathlib import Path
 
 from devlibs.errors import InputError
@@ -35,7 +34,7 @@ def refuse_past_limit(what: object, size: int, limit: int = MAX_INPUT_BYTES) -> 
 def write_atomically(path: Path, data: bytes, partial: Path | None = None) -> None:
     """Write then rename, so that a reader sees the old file or the new one."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = partial or path.parent / f".{os.getpid()}-{threading.get_ident()}.partial"
+    partial = partial or path.parent / f".{os.getpid()}-{_thread.get_ident()}.partial"
     try:
         partial.write_bytes(data)
         partial.replace(path)
@@ -55,5 +54,7 @@ def remove_with_empty_parents(path: Path, root: Path) -> None:
 
 def digest(data: bytes | memoryview | str) -> str:
     """The SHA-256 of the data, in hexadecimal."""
+    import hashlib  # Loading OpenSSL is a tenth of a plain `select`, which digests nothing.
+
     raw = data.encode(errors="surrogateescape") if isinstance(data, str) else data
     return hashlib.sha256(raw).hexdigest()

@@ -48,3 +48,16 @@ def test_a_wrong_variant_fails_and_check_says_why(moved_rocm, tmp_path, cpu, wav
     assert triton(tmp_path, *jobs, runner=attempt).returncode != 0
     assert not (tmp_path / "1.hsaco").exists()
     assert "mixed wave sizes" in refusal("check", tmp_path / "0.hsaco", wrong)
+
+
+@pytest.mark.parametrize("more", [[], ["more"]], ids=["as they are", "merged"])
+def test_another_processors_libraries_fail_where_the_code_differs(project, tmp_path, more):
+    source = """extern const __attribute__((address_space(4))) int __oclc_ISA_version;
+    float __ocml_sin_f32(float x) { return __oclc_ISA_version < 12000 ? x : -x; }"""
+    project.matrix("gfx1100: [32]").library({"f.c": source}, name="ocml")
+    for name in ("ockl", *more):
+        project.library({"f.c": f"void __{name}_f(void) {{}}"}, name=name)
+    project.build()
+    jobs = (("sine", arch, extern_libs(project.dist, "gfx1100")) for arch in ("gfx1101", "gfx1201"))
+    assert "is built for another processor" in triton(tmp_path, *jobs, runner=attempt).stderr
+    assert (tmp_path / "0.hsaco").exists() and not (tmp_path / "1.hsaco").exists()

@@ -6,6 +6,7 @@ from devlibs.build.built_libraries import BuiltLibrary
 from devlibs.build.plan import Plan
 from devlibs.consumers import generated, hip_headers, layout
 from devlibs.llvm import archive
+from devlibs.llvm.ir import guards
 from devlibs.llvm.math.table import C_FUNCTIONS, EXACT_INTRINSICS
 from devlibs.store.manifest import OPTIONS_BITCODE, Contents, Library, Manifest, member_digest
 from devlibs.store.storage import File
@@ -59,10 +60,13 @@ class VariantFiles:
 
     def _files(self, library: Library, built: BuiltLibrary) -> dict[str, File]:
         view = memoryview(data := built.archive())
-        members = {m.name: member_digest(view[m.start : m.end]) for m in archive.members(data)}
+        held = {m.name: view[m.start : m.end] for m in archive.members(data)}
+        members = {name: member_digest(member) for name, member in held.items()}
         contents = Contents(built.exports, built.left_out, members, built.overrides, built.borrowed)
         files = {library.archive: data, library.contents: contents.encode()}
         files[library.bitcode] = bitcode = built.bitcode()
+        if guard := held.get(f"{guards.MEMBER_PREFIX}target.bc"):
+            files[layout.target_guard(library.name)] = bytes(guard)
         if library.name == layout.SANITIZER and built.exports:
             files |= hip_headers.for_sanitizer(bitcode, built.exports, self._plan.toolchain)
         return {name: File.of(each) for name, each in files.items()}

@@ -1,8 +1,8 @@
 """The arguments that make clang use a selection. Commands and config files share them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from devlibs.consumers import layout
 from devlibs.errors import TargetError
@@ -23,8 +23,7 @@ def quietly(arguments: Iterable[str]) -> list[str]:
     return ["--start-no-unused-arguments", *arguments, "--end-no-unused-arguments"]
 
 
-@dataclass(frozen=True)
-class Use:
+class Use(NamedTuple):
     """A selection as one compile uses it. Its folders are spelled as clang is to see them."""
 
     chosen: Selection

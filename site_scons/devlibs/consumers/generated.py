@@ -48,7 +48,8 @@ def narrowed(manifest: Manifest, names: Sequence[str]) -> tuple[Manifest, dict[s
     wanted, going = set(names), {cmake.ROCM_CONFIG}
     for each in manifest.libraries:  # Each comes before what it needs.
         wanted.update(each.needs if each.name in wanted else ())
-        going.update(() if each.name in wanted else (each.archive, each.bitcode, each.contents))
+        if each.name not in wanted:
+            going |= {each.archive, each.bitcode, each.contents, layout.target_guard(each.name)}
     manifest = manifest._replace(libraries=[x for x in manifest.libraries if x.name in wanted])
     if layout.SANITIZER not in wanted:
         going |= {layout.SANITIZER_BITCODE, layout.SANITIZER_HEADER}

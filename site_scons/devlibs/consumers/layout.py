@@ -75,6 +75,16 @@ def headers_from_variant(manifest: Manifest) -> str:
     return "include" if manifest.has_own_headers else "../../../include"
 
 
+def target_guard(library: str) -> str:
+    """The archive's guard against other processors, as a file for Triton, which reads no header."""
+    return f"devlibs_target_{library}.bc"
+
+
+def target_guards(libraries: Sequence[ChosenLibrary]) -> dict[str, Path]:
+    named = ((each, target_guard(each.library.name)) for each in libraries)
+    return {x.library.name: x.manifest.directory / n for x, n in named if n in x.manifest.files}
+
+
 def switch_file(stem: str, on: bool) -> str:
     return f"oclc_{stem}_{'on' if on else 'off'}.bc"
 

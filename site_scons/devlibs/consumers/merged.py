@@ -25,6 +25,7 @@ def file(
     """It is made once, checked at each use, and made again if it is not whole."""
     paths = layout.in_each_set(chosen, layout.GUARD_BITCODE)
     paths += layout.for_bitcode_link(libraries, version)
+    paths += layout.target_guards(libraries).values()
     having = {manifest.directory: manifest for manifest in chosen.manifests}
     inputs = [having[path.parent].files[path.name] for path in paths]
     key = digest(

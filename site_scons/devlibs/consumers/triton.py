@@ -31,7 +31,8 @@ def extern_libs(
     if not libraries:
         return {}
     if layout.rocm_folder(chosen) and not (layout.further(chosen) or layout.names_a_family(chosen)):
-        named = (each for each in libraries if each.library.name in ("ocml", "ockl"))
-        return {f"__{each.library.name}": str(each.bitcode) for each in named}
+        named = [each for each in libraries if each.library.name in ("ocml", "ockl")]
+        guards = {f"{name}_": str(path) for name, path in layout.target_guards(named).items()}
+        return {f"__{each.library.name}": str(each.bitcode) for each in named} | guards
     # Only the empty key is part of every name, so the libraries have to be one file.
     return {"": str(merged.file(chosen, libraries, version, toolchain or Toolchain()))}

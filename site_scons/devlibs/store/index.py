@@ -9,7 +9,7 @@ from devlibs.errors import DevlibsError, InputError
 from devlibs.files import digest, read_input, write_atomically
 from devlibs.store import manifest
 from devlibs.store.catalogue import variant_folders
-from devlibs.store.ledger import Ledger, Part, encode
+from devlibs.store.ledger import Ledger, Part, encode, list_of
 from devlibs.store.manifest import Manifest, slug
 from devlibs.store.storage import PARTIAL, File
 
@@ -68,7 +68,7 @@ class Index(Ledger):
         return Part(part, {name: File(self.base / name, sha) for name, sha in sorted(entries)})
 
     def _text(self) -> bytes:
-        parts = {name: digest(encode(self.listed(name))) for name in self.parts()}
+        parts = {name: self.digest(list_of(_LISTS, name)) for name in self.parts()}
         return json.dumps({"format": manifest.FORMAT, "parts": parts}, indent=1).encode() + b"\n"
 
     def _stored(self) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Files known by their digests, and writing them so that equal ones are stored once."""
 
 import contextlib
+import hashlib
 import os
 import stat
 from pathlib import Path
@@ -55,7 +56,12 @@ class Storage:
             return ""
         if (key := _identity(status)) not in self._digests:
             with open(path, "rb", buffering=0) as file:
-                self._digests[key] = digest(file.read())
+                # Reading a large file whole costs a fault for each page of the new buffer.
+                is_large = status.st_size > 2**18
+                sha = (
+                    hashlib.file_digest(file, "sha256") if is_large else hashlib.sha256(file.read())
+                )
+                self._digests[key] = sha.hexdigest()
         return self._digests[key]
 
     def offer(self, path: str, sha: str) -> None:
