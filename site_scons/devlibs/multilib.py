@@ -130,7 +130,7 @@ class Multilib:
             wave,
             mattr,
             Options(finite_only, unsafe_math, flush_denormals, rounded_sqrt, code_object_version),
-            Pipeline(tuning, added),
+            Pipeline(tuning, added).checked(),
             emit and request.choice("output", emit, request.OUTPUTS),
             request.choice("atomic optimizer", atomic_optimizer, list(ATOMIC_STRATEGIES)),
             _names(flags),

@@ -19,6 +19,7 @@ from devlibs.store.manifest import Contents
 from devlibs.targets.controls import OPTION_CONTROLS
 
 _MOST_CACHED = 32
+_OPEN = frozenset(OPTION_CONTROLS.values())  # The link gives these its own values.
 
 
 class Strength(IntEnum):
@@ -190,25 +191,30 @@ class Libraries:
 
     def __init__(self, ordered: Sequence[Library]) -> None:
         self.ordered = ordered
-        groups: dict[object, dict[str, Library]] = {library.group: {} for library in ordered}
-        for library in reversed(ordered):
-            groups[library.group] |= dict.fromkeys(library.names, library)
-        self._groups = list(groups.values())
-        self._first: dict[str, Library] = {}
-        self.contested: set[str] = set()
-        for group in reversed(self._groups):
-            self.contested |= self._first.keys() & group.keys()
-            self._first |= group
-        for control in OPTION_CONTROLS.values():  # The link gives these its own values.
-            self._first.pop(control, None)
-            self.contested.discard(control)
+        # One library usually has most of the names, and its own index is not worth copying.
+        self._largest = max(range(len(ordered)), key=lambda n: len(ordered[n].names), default=None)
+        self._places: dict[str, list[int]] = {}
+        for place, library in enumerate(ordered):
+            for name in library.names if place != self._largest else ():
+                self._places.setdefault(name, []).append(place)
+        has_groups = len({library.group for library in ordered}) > 1
+        self.contested = {n for n in self._places if has_groups and len(self._holding(n)) > 1}
+
+    def _holding(self, name: str) -> list[Library]:
+        if name in _OPEN:
+            return []
+        places = self._places.get(name, [])
+        if self._largest is not None and name in self.ordered[self._largest].names:
+            places = sorted([*places, self._largest])
+        firsts: dict[object, Library] = {}
+        for place in places:
+            firsts.setdefault(self.ordered[place].group, self.ordered[place])
+        return list(firsts.values())
 
     def defining(self, name: str) -> list[Library]:
-        """One library of each group that has the name."""
-        if name in self.contested:
-            found = [group[name] for group in self._groups if name in group]
-            return [library for library in found if not library.is_shadowed] or found
-        return [self._first[name]] if name in self._first else []
+        """The first library of each group that has the name."""
+        found = self._holding(name)
+        return [library for library in found if not library.is_shadowed] or found
 
 
 _read: dict[object, SetLibrary] = {}

@@ -163,7 +163,7 @@ class Program:
         for library in resolver.loaded.values():
             if isinstance(library, UserMember):
                 names |= library.kernel.module.symbols.keys()
-        bridges.bridge_overrides(module, names, resolver.signature)
+        bridges.bridge_overrides(module, names, self._spared, resolver.signature)
 
     def _settle_options(self, module: Module) -> None:
         options = self._options._replace(flush_denormals=bool(self._options.flush_denormals))

@@ -128,11 +128,11 @@ def _defined_twice(name: str, first: str, second: str) -> LinkError:
 def _undefine(module: Module, names: Sequence[str]) -> None:
     """An alias is of the code and not of the name, so it keeps the body that it had."""
     declarations = [module.declaration(name) for name in names]
-    for name in names:
+    aliased = {name for s in module.definitions() if s.is_alias for name in s.uses}
+    for name in filter(aliased.__contains__, names):
         aliases = [s for s in module.definitions() if s.is_alias and name in s.uses]
-        if aliases:
-            kept = module.symbols[name].with_comdat(None).with_linkage("internal")
-            module.insert(body := kept.with_name(module.free_name(f"{name}.overridden")))
+        kept = module.symbols[name].with_comdat(None).with_linkage("internal")
+        module.insert(body := kept.with_name(module.free_name(f"{name}.overridden")))
         for alias in aliases:
             renamed = {name: body.name}
             module.replace(Symbol(replace_names(alias.text, "@", lambda n: renamed.get(n, n))))  # noqa: B023

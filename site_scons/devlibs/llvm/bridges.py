@@ -38,15 +38,14 @@ def bridge(module: Module, signature_of: Callable[[str], str | None], place: str
 
 
 def bridge_overrides(
-    module: Module, names: Collection[str], signature_of: Callable[[str], str | None]
+    module: Module,
+    names: Collection[str],
+    checked: Collection[str],
+    signature_of: Callable[[str], str | None],
 ) -> None:
-    """The same in a linked module, for libraries' uses of names that something else has won."""
-    spelled = {name: f"@{quote(name)}(" for name in names if module.external(name)}
-    called = [
-        n
-        for n, text in spelled.items()
-        if any(text in f.text and f.name != n for f in module.functions())
-    ]
+    """The same in a linked module, for uses of these names outside the `checked` functions."""
+    users = (f for f in module.functions() if names and f.name not in checked)
+    called = {name for f in users for name in f.uses if name in names and module.external(name)}
     if not called:
         return
     definitions = [module.symbols[name] for name in called]

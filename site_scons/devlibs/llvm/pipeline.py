@@ -1,7 +1,7 @@
 """The optimisation stage: LLVM's default pipeline, with points where users add their own passes."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from devlibs.errors import InputError, about, suggestion
 from devlibs.llvm.engine import Engine, Machine, Tuning
@@ -27,20 +27,17 @@ def parse_extension(text: str) -> Extension:
     return text
 
 
-@dataclass(frozen=True)
-class Pipeline:
-    tuning: Tuning | None = Tuning()  # noqa: RUF009  None skips LLVM's default pipeline.
-    extensions: Mapping[str, Sequence[Extension]] = field(default_factory=dict)
+class Pipeline(NamedTuple):
+    tuning: Tuning | None = Tuning()  # None skips LLVM's default pipeline.
+    extensions: Mapping[str, Sequence[Extension]] = {}
 
-    def __post_init__(self) -> None:
+    def checked(self) -> "Pipeline":
         if self.tuning and self.tuning.opt not in range(4):
             raise InputError(f"the optimisation level must be 0 to 3, not {self.tuning.opt!r}")
         for point in self.extensions.keys() - set(POINTS):
             hint = suggestion(point, POINTS) or f"; the points are {', '.join(POINTS)}"
             raise InputError(f"unknown extension point {point}{hint}")
-
-    def _replace(self, tuning: Tuning | None) -> "Pipeline":
-        return Pipeline(tuning, self.extensions)
+        return self
 
     @property
     def level(self) -> int:

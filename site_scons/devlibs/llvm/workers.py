@@ -52,7 +52,8 @@ class _Turns:
                 had_turn = self._queue.index(ticket) < self.size
                 self._queue.remove(ticket)
                 if had_turn and len(self._queue) >= self.size:
-                    self._queue[self.size - 1].release()
+                    with contextlib.suppress(RuntimeError):  # It was interrupted before it waited.
+                        self._queue[self.size - 1].release()
 
 
 class _Pool:

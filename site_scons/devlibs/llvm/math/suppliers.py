@@ -10,7 +10,6 @@ from devlibs.llvm.math.table import EXACT_INTRINSICS, OTHER_INTRINSICS, SHAPES, 
 from devlibs.targets.architectures import Architecture
 
 SignatureOf = Callable[[str], str | None]  # None where nothing defines the name.
-_FLAT_AND_PRIVATE = ("ptr", "ptr addrspace(5)")
 
 
 class Unserved(Exception):
@@ -116,7 +115,8 @@ class Suppliers:
         prototype, shape = Prototype.parse(signature), SHAPES[operation.function]
         shapes = [shape, "ffF"] if shape == "vfFF" else [shape]  # ocml returns the sine.
         pointers = (kind for kind in prototype.parameters if kind.startswith("ptr"))
-        is_usable = all(kind in _FLAT_AND_PRIVATE for kind in pointers)
+        to_the_stack = ("ptr", f"ptr addrspace({self._architecture.stack_space})")
+        is_usable = all(kind in to_the_stack for kind in pointers)
         return (
             prototype
             if is_usable and any(fits(prototype, s, operation.type) for s in shapes)
