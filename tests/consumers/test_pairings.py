@@ -71,7 +71,7 @@ def test_data_serves_either_wave_size(built, tmp_path):
     assert "global_store" in disassembly(tmp_path / "k")
 
 
-@pytest.mark.parametrize("name", ["asking", "needing", "flagged"])
+@pytest.mark.parametrize("name", ["asking", "needing", "flagged", "tiled"])
 def test_a_bare_archive_refuses_a_processor_that_needs_other_code(built, tmp_path, name):
     said = clang_error("-O2", *bare(built, tmp_path, name, ("gfx1100", 32), ("gfx1030", 32)))
     assert f"lib{name}.a is built for another processor" in said
@@ -82,6 +82,7 @@ def test_a_bare_archive_refuses_a_processor_that_needs_other_code(built, tmp_pat
     [
         ("plain", ("gfx90a", 64), ("gfx1201", 64)),
         ("asking", ("gfx1100", 32), ("gfx1201", 32)),
+        ("tiled", ("gfx1100", 32), ("gfx1201", 32)),
         ("needing", ("gfx11-generic", 32), ("gfx1151", 32)),
         ("needing", ("gfx11-generic", 32), ("gfx11-generic", 32)),
     ],

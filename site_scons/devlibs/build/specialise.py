@@ -37,7 +37,7 @@ class Specialisation(NamedTuple):
     pipeline: Pipeline
     triple: str
     answers: dict[str, dict[str, int]]  # by the name of the variant
-    choices: Mapping[str, Mapping[Selector, int]] = {}  # the values of the project's own controls
+    choices: Mapping[str, Mapping[Selector, int]]  # the values of the project's own controls
 
     @property
     def controls(self) -> set[str]:
@@ -160,6 +160,3 @@ def _optimised(job: Specialisation, code: Engine, allocates: bool) -> Specialise
         by_wave.setdefault(answers[WAVE_SIZE], []).append(variant)
     units = finish(module, job.toolchain, pinned and pinned // 100, by_wave)
     return [(units[wave], variants) for wave, variants in by_wave.items()]
-
-
-Job = Specialisation

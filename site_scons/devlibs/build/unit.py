@@ -149,6 +149,3 @@ def _commons(module: Module, variables: list[Symbol], toolchain: Toolchain) -> d
     code.run("instcombine", Machine(module.triple))
     sizes = map(int, re.findall(r"^  ret i64 (\d+)$", code.text(), re.M))
     return {v.name: Common(n, v.alignment or 1) for v, n in zip(variables, sizes, strict=True)}
-
-
-Unit = TranslationUnit
