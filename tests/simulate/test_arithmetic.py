@@ -182,3 +182,9 @@ def test_directed_rounding(mode):
         sign = {"rm": 1, "rp": -1, "rz": 1 if exact > 0 else -1}[mode]
         beyond = np.nextafter(result, np.float32(sign * np.inf))
         assert sign * float(result) <= sign * exact < sign * float(beyond)
+
+
+def test_nvidias_byte_permutation():
+    selectors = np.array([0x3210, 0x7654, 0x0527, 0xFFFF_B8F4], np.uint32)
+    results = SM80.each("r = __nvvm_prmt(0x83020100, 0x07060504, x)", selectors)
+    assert results.tolist() == [0x83020100, 0x07060504, 0x00050207, 0xFF000004]

@@ -87,6 +87,17 @@ def _rounded_sum(left: Array, right: Array, mode: str) -> Array:
     return np.where(excess * direction < 0, stepped, nearest)
 
 
+@intrinsic(r"nvvm\.prmt")
+def _permute_bytes(call: Call, scope: Scope, low: Value, high: Value, selectors: Value) -> Value:
+    """Three bits of each selector pick a byte, and the fourth asks for its sign instead."""
+    pair, result = joined(high, low), np.zeros(scope.batch.size, np.uint64)
+    for position in range(4):
+        selector = selectors.data >> 4 * position
+        byte = pair >> 8 * (selector & 7) & 0xFF
+        result |= np.where(selector & 8, (byte >> 7) * 0xFF, byte) << 8 * position
+    return call.returns(result, low, high, selectors)
+
+
 @intrinsic(r"nvvm\.d2i\.(lo|hi)")
 def _half_of_double(call: Call, scope: Scope, value: Value) -> Value:
     return call.returns(value.data.view(np.uint64) >> (32 if call.match[1] == "hi" else 0), value)
