@@ -113,20 +113,22 @@ float dl_log2_f32(float x) {
   return or_special_log(x, split.exponent + small);
 }
 
-// log2(x) * unit. The parts of `unit` are both positive, which keeps infinities.
-INLINE float log_by_hardware(float x, pair unit) {
-  return rounded_product(exactly(native_log2(x)), unit);
-}
+// The parts of `unit` are both positive, which keeps infinities.
+INLINE float in_other_base(float log2, pair unit) { return rounded_product(exactly(log2), unit); }
 
 float dl_log10_f32(float x) {
   if (UNSAFE_MATH) return native_log10(x);
-  if (HAS_ACCURATE_APPROXIMATIONS) return log_by_hardware(x, CONSTANT_PAIR(LOG10_2));
+  if (HAS_ACCURATE_APPROXIMATIONS) return in_other_base(native_log2(x), CONSTANT_PAIR(LOG10_2));
   return log_to_base(x, CONSTANT_PAIR(LOG10_2), CONSTANT_PAIR(LOG10E));
 }
 
 float dl_short_log_f32(float x) {
   if (UNSAFE_MATH || !HAS_ACCURATE_APPROXIMATIONS) return dl_log_f32(x);
-  return log_by_hardware(x, CONSTANT_PAIR(LN2));
+  // The significand just above log2(e) gives a product that rounds up past a power of two, where
+  // the ulp doubles: 2.2 ulp from a result just below. The one before it gives the power itself.
+  unsigned bits = to_bits(native_log2(x));
+  bits -= (bits - to_bits(LOG2E_HIGH)) % (1 << FRACTION_BITS) == 1;
+  return in_other_base(from_bits(bits), CONSTANT_PAIR(LN2));
 }
 
 float dl_short_log2_f32(float x) {
