@@ -7,7 +7,7 @@ from bench.math_error import arguments, host
 from bench.math_error.arguments import Rows
 from bench.math_error.errors import by_mpmath, errors
 from scripts.mathlib.functions import FUNCTIONS, Function
-from scripts.mathlib.worst_cases import WorstCase
+from scripts.mathlib.worst_cases import EVERY_FLOAT, WorstCase
 
 BATCH = 100_000
 KEPT = 100
@@ -48,7 +48,7 @@ def sweep(function: Function, stride: int = 1) -> WorstCase:
     )
     error, where = worst[worst[:, 0].argmax()]
     assert error < WRONG, f"{function.name}({where}) is wrong in f32"
-    tried = "every float" if stride == 1 else f"one float in {stride}"
+    tried = EVERY_FLOAT if stride == 1 else f"one float in {stride}"
     judged = _judged(function, "f32", arguments.as_rows(function, "f32", [worst[:, 1]]), tried)
     assert abs(judged.error - error) < 0.002, f"f64 and mpmath disagree on {function.name}({where})"
     return judged

@@ -8,6 +8,7 @@ from scripts.mathlib import worst_cases
 from scripts.mathlib.formats import hexadecimal
 from scripts.mathlib.functions import FAMILIES, Family, Function, is_native
 from scripts.mathlib.sources import declaration
+from scripts.mathlib.worst_cases import EVERY_FLOAT
 from tabulate import tabulate
 
 _INTRODUCTION = """\
@@ -34,8 +35,9 @@ Kernels can also call these functions by their C, ocml or libdevice names, which
 ## Errors
 
 Errors are in units in the last place (ulp) of the exact result. Each table gives the bound that the
-tests hold, and in brackets the largest error that was found. An empty entry means that the result
-is exact or correctly rounded. An f16 function rounds the f32 result, so it is within 0.501 ulp.
+tests hold, and in brackets the largest error that was found. For an f32 function of one argument
+that is over every float, unless the entry says otherwise. An empty entry means that the result is
+exact or correctly rounded. An f16 function rounds the f32 result, so it is within 0.501 ulp.
 [library-performance.md](library-performance.md#math-errors) says how errors are measured, and
 [library-math-comparison.md](library-math-comparison.md) sets them beside ocml's and libdevice's.
 
@@ -63,7 +65,12 @@ def _bound(function: Function, type_: str, found: dict) -> str:
     if is_native(function):
         return function.relaxed
     case = found.get((function.name, type_))
-    return f"{function.bound(type_):g} ({case.error:.2f})" if case else ""
+    if case is None:
+        return ""
+    is_short_of_a_sweep = type_ == "f32" and len(case.arguments) == 1 and case.tried != EVERY_FLOAT
+    return (
+        f"{function.bound(type_):g} ({case.error:.2f}{f' in {case.tried}' * is_short_of_a_sweep})"
+    )
 
 
 def _description(function: Function) -> str:

@@ -8,6 +8,7 @@ from scripts.mathlib.formats import hexadecimal
 from scripts.mathlib.functions import Function
 
 FILE = Path(__file__).with_name("worst_cases.json")
+EVERY_FLOAT = "every float"
 
 
 class WorstCase(NamedTuple):

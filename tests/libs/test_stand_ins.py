@@ -120,7 +120,7 @@ def test_work_item_queries_give_rocms_results(bundled_dist, rocm_dist, tmp_path,
 
 
 def test_nvmath_gives_libdevices_results(bundled_dist, libdevice_dist, random):
-    exact = r"(?!.sub)\w+(_r[nzdu]|_as_\w+|2(hi|lo)int|int2double)|is\w+|finitef|signbit.|saturatef"
+    exact = r"(?!.sub)\w+(_r[nzdu]|_as_\w+|2(hi|lo)int|int2double)|is\w+|finitef|signbit.|saturatef|byte_perm"
     integer = r"(u|ll|ull)?(min|max|abs|mul\w+|r?hadd)|(clz|popc|brev)(ll)?"
     functions = functions_of(bundled_dist, "sm_80", "nvmath", f"__nv_({exact}|{integer})")
     linked = (

@@ -6,10 +6,10 @@
 // Largest errors found, in ulps, as `python -m scripts.mathlib` copies them here:
 //   erfinv_f32      1.000 at 0x1.205a82p-125
 //   erfinv_f64      0.999 at -0x0.2f5c191417fa8p-1022
-//   erfcinv_f32     0.574 at 0x1.ffb80ap+0
-//   erfcinv_f64     0.594 at 0x1.673ecde8314fcp-22
-//   normcdfinv_f32  0.607 at 0x1.1ab7eap-11
-//   normcdfinv_f64  0.556 at 0x1.4093a41d76748p-27
+//   erfcinv_f32     0.580 at 0x1.1a40ecp-10
+//   erfcinv_f64     0.595 at 0x1.673f1977aebfcp-22
+//   normcdfinv_f32  0.614 at 0x1.1e52b4p-11
+//   normcdfinv_f64  0.571 at 0x1.a418c673cdc16p-23
 #pragma once
 #include "log.h"
 #include "table.h"
