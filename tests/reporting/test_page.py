@@ -139,9 +139,11 @@ def test_a_tooltip_follows_the_row_under_the_pointer(page):
 def test_enter_and_the_arrows_pick_and_a_new_search_drops_the_old_function(page):
     page.keyboard.type("swap_01")
     page.keyboard.press("Enter")
-    page.keyboard.press("ArrowDown")
-    assert page.inner_text("#name") == "swap_011"
-    page.keyboard.type("1")
+    for _ in range(3):
+        page.keyboard.down("ArrowDown")
+    page.keyboard.up("ArrowDown")
+    assert page.inner_text("#name") == "swap_013" and "swap_013" in page.evaluate("location.hash")
+    page.keyboard.type("3")
     assert page.is_visible("#panel")
     page.fill("#functions", "wrapper")
     assert not page.is_visible("#panel")

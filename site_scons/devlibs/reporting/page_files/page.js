@@ -1,6 +1,6 @@
 // The controls, the keys and the address. The address holds the whole view, so that it can be sent.
 const CONTROLS = ["functions", "library", "variants", "show", "missing"];
-let showsTotals = false;
+let showsTotals = false, isKeyHeld = false;
 
 function currentView() {
   const read = (control) => (control.type === "checkbox" ? (control.checked ? "1" : "") : control.value);
@@ -8,6 +8,7 @@ function currentView() {
 }
 
 function writeAddress() {
+  if (isKeyHeld) return; // Browsers limit how often an address may change.
   const { picked } = shown;
   const state = { ...currentView(), pick: picked?.name, in: picked?.library, sizes: showsTotals && "1" };
   const hash = new URLSearchParams(Object.entries(state).filter(([, setting]) => setting));
@@ -81,7 +82,13 @@ const KEYS = {
   Enter: pickBest,
 };
 
+document.onkeyup = () => {
+  if (!isKeyHeld) return;
+  isKeyHeld = false;
+  writeAddress();
+};
 document.onkeydown = (event) => {
+  isKeyHeld = event.repeat;
   const isForTheTable = event.target.matches("body, input, #viewport") && !event.isComposing;
   const isPlain = !(event.ctrlKey || event.altKey || event.metaKey);
   if (event.key === "Escape" && !panel.hidden) pick(null);
