@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import site
 import sys
 import tarfile
 import venv
@@ -61,7 +60,9 @@ def test_installed_elsewhere_it_builds_and_links(
     venv.create(home := tmp_path / "venv", symlinks=True)
     # The dependencies are borrowed, so that the test needs no network.
     (packages,) = home.glob("lib/python*/site-packages")
-    (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
+    (packages / "borrowed.pth").write_text(
+        "\n".join(p for p in sys.path if p.endswith("-packages"))
+    )
     options = ("--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir", "--no-compile")
     wanted = release[1] if origin == "wheel" else f"git+{source.as_uri()}"
     run(home / "bin/python", "-m", "pip", "install", "--ignore-installed", *options, wanted)

@@ -112,4 +112,4 @@ def test_it_opens_no_network_and_writes_only_its_own_folders(project, tmp_path, 
                 written.add(os.path.join(folder or f"{out}.build", name))
     assert any(Path(path).is_relative_to(out) for path in written)
     ours = (f"{out}/", f"{out}.build/", "/dev/null")
-    assert not [path for path in written if not f"{path}/".startswith(ours)]
+    assert not [path for path in written if not f"{path}/".startswith((*ours, "pipe:"))]

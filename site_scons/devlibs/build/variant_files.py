@@ -62,7 +62,14 @@ class VariantFiles:
         view = memoryview(data := built.archive())
         held = {m.name: view[m.start : m.end] for m in archive.members(data)}
         members = {name: member_digest(member) for name, member in held.items()}
-        contents = Contents(built.exports, built.left_out, members, built.overrides, built.borrowed)
+        contents = Contents(
+            built.exports,
+            built.left_out,
+            members,
+            built.overrides,
+            built.borrowed,
+            getattr(built, "synchronising", []),
+        )
         files = {library.archive: data, library.contents: contents.encode()}
         files[library.bitcode] = bitcode = built.bitcode()
         if guard := held.get(f"{guards.MEMBER_PREFIX}target.bc"):

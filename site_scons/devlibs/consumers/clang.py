@@ -134,9 +134,11 @@ class Use(NamedTuple):
 
     def link_options(self) -> list[str]:
         """What an LTO link needs besides the archives."""
-        options = ["-flto", "-nogpulib"]
+        options, request = ["-flto", "-nogpulib"], self.chosen.request
+        # Some clangs do not tell lld the wave size, which the archives' guards test.
+        options += [f"-Wl,{option}" for option in _wave_for_lld(request)]
         is_fragile = (llvm_version(each.llvm).lto_must_optimise for each in self.chosen.manifests)
-        if self.chosen.request.architecture.uses_rocm and any(is_fragile):
+        if request.architecture.uses_rocm and any(is_fragile):
             options.append("-Wl,--lto-newpm-passes=lto<O2>")
         return options
 
@@ -194,13 +196,14 @@ class Use(NamedTuple):
 
 
 def wave_for_offload_link(request: Variant) -> list[str]:
-    """clang-linker-wrapper does not tell lld the wave size, which the archives' guards test."""
-    if request.wave == request.processor.waves[0]:
-        return []
-    return [
-        f"-Xoffload-linker-{request.triple}",
-        f"-plugin-opt=-mattr=+wavefrontsize{request.wave}",
-    ]
+    """clang-linker-wrapper never tells lld the wave size."""
+    option = f"-Xoffload-linker-{request.triple}"
+    return [word for each in _wave_for_lld(request) for word in (option, each)]
+
+
+def _wave_for_lld(request: Variant) -> list[str]:
+    is_default = request.wave == request.processor.waves[0]
+    return [] if is_default else [f"-plugin-opt=-mattr=+wavefrontsize{request.wave}"]
 
 
 def _rocm_path(rocm: Manifest) -> str:

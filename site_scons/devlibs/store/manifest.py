@@ -51,6 +51,7 @@ class Contents(NamedTuple):
     members: dict[str, str]  # name in the archive: its CRC-32
     overrides: list[str]  # the sources that came from override folders
     imports: dict[str, dict[str, str]]  # by needed library: the signature of each symbol used
+    synchronising: list[str]  # the exports that synchronise a workgroup, directly or not
 
     def encode(self) -> bytes:
         return _encoded(self._asdict())
@@ -258,6 +259,7 @@ def _contents(data: dict[str, Any]) -> Contents:
         _mapping(data["members"], str),
         _typed(data["overrides"], list),
         {need: _mapping(used, str) for need, used in data.get("imports", {}).items()},
+        [_typed(name, str) for name in data.get("synchronising", [])],
     )
 
 
