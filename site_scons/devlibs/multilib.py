@@ -24,7 +24,7 @@ class _BuiltModule(Protocol):
 
 
 PathLike = str | os.PathLike[str]
-Kernel = bytes | PathLike | _ParsedModule | _BuiltModule
+KernelInput = bytes | PathLike | _ParsedModule | _BuiltModule
 Output = Literal["hsaco", "object", "asm", "bitcode", "ir"]
 
 
@@ -78,7 +78,7 @@ class Multilib:
 
     def link(
         self,
-        kernel: Kernel | Sequence[Kernel],
+        kernel: KernelInput | Sequence[KernelInput],
         mcpu: str | None = None,
         wave: int | str | None = None,
         mattr: str | None = None,
@@ -110,7 +110,7 @@ class Multilib:
         """
         with forks.postponed:  # Imported here so that selecting loads none of it.
             from devlibs.link import request
-            from devlibs.link.job import Job
+            from devlibs.link.job import LinkJob
             from devlibs.llvm.engine import ATOMIC_STRATEGIES, Tuning
             from devlibs.llvm.pipeline import Pipeline
             from devlibs.targets.controls import Options
@@ -120,7 +120,7 @@ class Multilib:
         if passes:
             added.setdefault("optimizer-last", []).append(passes)
         tuning = Tuning(opt, loop_vectorize, slp_vectorize, interleave, unroll, inline_threshold)
-        job = Job(
+        job = LinkJob(
             self.roots,
             _names(sets),
             _names(libraries),

@@ -12,7 +12,7 @@ from .kernels import kernel
 
 SOURCES = {
     "a.c": """
-        __attribute__((noinline)) void acquire(void) { __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup"); }
+        __attribute__((noinline, target("cumode"))) void acquire(void) { __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup"); }
         float halve(float x) { return x / 2; }""",
     "flushing.ll": 'define float @flushing(float %x) "denormal-fp-math"="preserve-sign" { ret float %x }',
 }

@@ -1,7 +1,7 @@
 """The second stage of a link: code generation, and what comes after it."""
 
 from devlibs.errors import LinkError
-from devlibs.link.job import Job
+from devlibs.link.job import LinkJob
 from devlibs.llvm import commands
 from devlibs.llvm.engine import Engine, Machine
 from devlibs.llvm.ir.module import Module
@@ -9,7 +9,7 @@ from devlibs.targets import ARCHITECTURES, Variant
 from devlibs.targets.features import features_of
 
 
-def checked_output(job: Job, variant: Variant) -> str:
+def checked_output(job: LinkJob, variant: Variant) -> str:
     """Left open, it is what the vendor's runtime loads."""
     outputs = variant.architecture.outputs
     if job.emit not in (None, "bitcode", "ir", *outputs):
@@ -21,7 +21,7 @@ def checked_output(job: Job, variant: Variant) -> str:
     return job.emit or outputs[0]
 
 
-def emit(code: Engine, module: Module, output: str, machine: Machine, job: Job) -> bytes:
+def emit(code: Engine, module: Module, output: str, machine: Machine, job: LinkJob) -> bytes:
     """`module` is the code as text, at any point since its kernels and assembly were final."""
     if output == "bitcode":
         return code.bitcode()

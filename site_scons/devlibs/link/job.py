@@ -20,7 +20,7 @@ class Input(NamedTuple):
         return isinstance(self.content, Path) and self.content.suffix in SOURCE_SUFFIXES
 
 
-class Job(NamedTuple):
+class LinkJob(NamedTuple):
     roots: tuple[Path, ...]
     sets: Sequence[str]
     libraries: Sequence[str]

@@ -17,7 +17,7 @@ from devlibs.targets import Variant
 from devlibs.targets.variant import spelled_pin
 
 
-class Kernel(NamedTuple):
+class InputModule(NamedTuple):
     """One input, held by LLVM and as text."""
 
     name: str
@@ -37,7 +37,7 @@ class Kernel(NamedTuple):
             self.code.replace(str(self.module))
 
 
-def entry_points(inputs: Sequence[Kernel]) -> list[tuple[Kernel, Symbol]]:
+def entry_points(inputs: Sequence[InputModule]) -> list[tuple[InputModule, Symbol]]:
     """The functions that speak for the program: its kernels, if it has any."""
     found = [(kernel, function) for kernel in inputs for function in kernel.entry_points]
     return [pair for pair in found if pair[1].is_kernel] or found
@@ -49,7 +49,7 @@ def content_of(given: Input) -> bytes | str:
 
 def read(
     name: str, data: bytes | str, toolchain: Toolchain, wanted: Variant | None
-) -> list[Kernel]:
+) -> list[InputModule]:
     """A container may hold any number of modules for the `wanted` target."""
     with about(name):
         if not data:
@@ -62,7 +62,7 @@ def read(
         return [_parsed(name, image.data, toolchain) for image in chosen]
 
 
-def _parsed(name: str, data: bytes | str, toolchain: Toolchain) -> Kernel:
+def _parsed(name: str, data: bytes | str, toolchain: Toolchain) -> InputModule:
     code = toolchain.load_input(data)
     module = Module.parse(code.text())
     targeting.checked_triple(module)
@@ -70,7 +70,7 @@ def _parsed(name: str, data: bytes | str, toolchain: Toolchain) -> Kernel:
     # clang 23 leaves out the default wave size. Hand-made IR that does so has not chosen one.
     if "llvm.ident" in module.named_metadata:
         targeting.claim_explicitly(module)
-    return Kernel(name, code, module, is_edited)
+    return InputModule(name, code, module, is_edited)
 
 
 def _for_target(images: list[offload.Image], wanted: Variant | None) -> list[offload.Image]:

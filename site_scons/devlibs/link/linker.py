@@ -5,11 +5,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from devlibs.errors import InputError, LinkError, about
-from devlibs.link import emission, kernels, libraries, modes, options, sanitizers, target
-from devlibs.link.job import Job
-from devlibs.link.kernels import Kernel
-from devlibs.link.libraries import Libraries, UserMember
-from devlibs.link.program import Program
+from devlibs.link import emission, kernels, modes, options, sanitizers, set_libraries, target
+from devlibs.link.job import LinkJob
+from devlibs.link.kernels import InputModule
+from devlibs.link.libraries import SymbolIndex, UserMember
+from devlibs.link.program import LinkedProgram
 from devlibs.link.resolution import Resolver
 from devlibs.llvm import archive, hooks, offload, worker
 from devlibs.llvm.engine import Engine
@@ -21,12 +21,12 @@ _catalogue = lru_cache(16)(Catalogue)
 
 
 class _Inputs(NamedTuple):
-    kernels: list[Kernel]
-    members: list[Kernel]  # of the archives among them
+    kernels: list[InputModule]
+    members: list[InputModule]  # of the archives among them
     selection: Selection
 
 
-def link(job: Job) -> bytes:
+def link(job: LinkJob) -> bytes:
     if not job.reports_reads:
         return _link(job)
     linked, read = hooks.traced(_link, job)
@@ -34,7 +34,7 @@ def link(job: Job) -> bytes:
     return linked
 
 
-def _link(job: Job) -> bytes:
+def _link(job: LinkJob) -> bytes:
     def observe(stage: str, code: Engine) -> None:
         if job.is_observed:
             worker.ask("stage", stage, code.text())
@@ -48,21 +48,21 @@ def _link(job: Job) -> bytes:
     settled = options.settle(job, inputs, selection)
     settled_modes = modes.settle(job, inputs, variant, settled.flush_denormals)
     chosen = sanitizers.libraries_for(selection.libraries, variant, sanitizers.is_asked_by(inputs))
-    offered = libraries.of_sets(chosen, job.toolchain)
+    offered = set_libraries.of_sets(chosen, job.toolchain)
     if members:
-        offered = Libraries([*map(UserMember, members), *offered.ordered])
+        offered = SymbolIndex([*map(UserMember, members), *offered.ordered])
     resolver = Resolver(inputs, offered, job.toolchain)
-    program = Program(job, inputs, resolver, variant, settled, settled_modes, observe)
+    program = LinkedProgram(job, inputs, resolver, variant, settled, settled_modes, observe)
     program.build()
     with about(f"{job.inputs[0].name} for {variant}"):
         return emission.emit(program.code, program.module, output, settled_modes.machine, job)
 
 
-def _read(job: Job) -> _Inputs:
+def _read(job: LinkJob) -> _Inputs:
     """Sources and archives are read last, for the target that the rest settle."""
     catalogue, toolchain = _catalogue(job.roots), job.toolchain
     asked = target.requested(job, catalogue)
-    read: dict[int, list[Kernel]] = {}
+    read: dict[int, list[InputModule]] = {}
     archives = []
     for number, given in enumerate(job.inputs):
         if given.is_source:
@@ -91,7 +91,7 @@ def _read(job: Job) -> _Inputs:
     return _Inputs([kernel for n in sorted(read) for kernel in read[n]], members, selection)
 
 
-def _members(name: str, data: bytes, job: Job, variant: Variant) -> Iterator[Kernel]:
+def _members(name: str, data: bytes, job: LinkJob, variant: Variant) -> Iterator[InputModule]:
     with about(name):
         listed = archive.members(data)
     seen: set[str] = set()
@@ -104,7 +104,7 @@ def _members(name: str, data: bytes, job: Job, variant: Variant) -> Iterator[Ker
         raise InputError(f"{name}: holds only the host's code; compile it with -fgpu-rdc")
 
 
-def _refuse_mixed_formats(inputs: Sequence[Kernel]) -> None:
+def _refuse_mixed_formats(inputs: Sequence[InputModule]) -> None:
     printing = [kernel.name for kernel in inputs if kernel.module.has_numbered_formats]
     if len(printing) > 1:
         raise LinkError(

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from devlibs.errors import LinkError
-from devlibs.link.job import Job
-from devlibs.link.kernels import Kernel, entry_points
+from devlibs.link.job import LinkJob
+from devlibs.link.kernels import InputModule, entry_points
 from devlibs.llvm.engine import Machine
 from devlibs.llvm.ir import denormals, targeting
 from devlibs.llvm.ir.module import Module
@@ -32,7 +32,6 @@ class Modes(NamedTuple):
 
     def apply(self, module: Module) -> None:
         def retarget(attributes: Attributes) -> None:
-            # Each would have its own say over the machine's, or is unknown to this LLVM.
             targeting.set_features(attributes, targeting.own_features(attributes, dropped))
             targeting.stamp(attributes, self.machine.cpu, self.features)
             attributes |= self.attributes
@@ -45,11 +44,14 @@ class Modes(NamedTuple):
                 denormals.settle(attributes, self.flush, self.llvm_major)
 
         def as_callee(attributes: Attributes) -> None:
+            # A library that was built for a weaker fence than the kernel needs must not keep it.
+            targeting.set_features(attributes, targeting.own_features(attributes, ["+cumode"]))
             retarget(attributes)
             for key in _denormal_mode(attributes):
                 del attributes[key]
             attributes |= self.denormals
 
+        # The attribute stands for it, and the feature would only get a warning.
         dropped = (
             ["+tgsplit", "-tgsplit"] if llvm_version(self.llvm_major).tg_split_is_attribute else []
         )
@@ -59,7 +61,9 @@ class Modes(NamedTuple):
         module.edit_attributes(as_callee, [f for f in functions if f.name not in leads])
 
 
-def settle(job: Job, inputs: Sequence[Kernel], variant: Variant, flush: bool | None) -> Modes:
+def settle(
+    job: LinkJob, inputs: Sequence[InputModule], variant: Variant, flush: bool | None
+) -> Modes:
     major = job.toolchain.major
     leads = entry_points(inputs)
     own = [kernel.module.attributes(function) for kernel, function in leads]
@@ -88,7 +92,7 @@ def settle(job: Job, inputs: Sequence[Kernel], variant: Variant, flush: bool | N
     return Modes(machine, [*switches, *features], attributes, modes[0], flush, names, major)
 
 
-def _shared_switches(leads: Sequence[tuple[Kernel, Symbol]]) -> list[str]:
+def _shared_switches(leads: Sequence[tuple[InputModule, Symbol]]) -> list[str]:
     """Front ends such as Zig turn some of LLVM's defaults off, and then nothing else inlines."""
     claims = list({targeting.claim(k.module, function).features: None for k, function in leads})
     switches = (
@@ -101,7 +105,7 @@ def _denormal_mode(attributes: Attributes) -> Attributes:
     return {key: value for key, value in attributes.items() if key.startswith(_DENORMAL_ATTRIBUTES)}
 
 
-def _features(job: Job, inputs: Sequence[Kernel], variant: Variant) -> list[str]:
+def _features(job: LinkJob, inputs: Sequence[InputModule], variant: Variant) -> list[str]:
     """Every function gets these, so that all of it inlines."""
     leads = {(id(kernel), function.name) for kernel, function in entry_points(inputs)}
     # What each function that speaks for its input claims, by its name in messages.
@@ -122,12 +126,13 @@ def _features(job: Job, inputs: Sequence[Kernel], variant: Variant) -> list[str]
             for who in (who for who in claimed if feature in asked and opposite in claimed[who]):
                 raise LinkError(f"{feature} contradicts the features of {who}")
         having = [who for who in claimed if on in claimed[who]]
+        helpers = [who for who in having if who not in of_leads]
         lacking = [who for who in of_leads if on not in of_leads[who] and on not in asked]
         if having and (not lacking or mode == "precise-memory"):  # That one only adds waits.
             modes.append(on)
-        elif having and (mode == "tgsplit" or (mode == "cumode" and having[-1] not in of_leads)):
+        elif wrong := {"tgsplit": having, "cumode": helpers}.get(mode):
             raise LinkError(
-                f"{having[-1]} is built with {on}, and {lacking[0]} is not, so the barriers in "
+                f"{wrong[0]} is built with {on}, and {lacking[0]} is not, so the barriers in "
                 "the code that they share would be wrong for one; compile both alike"
             )
         elif of_leads and all(off in features for features in of_leads.values()):

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from devlibs.errors import LinkError, about
-from devlibs.link.job import Job
-from devlibs.link.kernels import Kernel, entry_points
+from devlibs.link.job import LinkJob
+from devlibs.link.kernels import InputModule, entry_points
 from devlibs.llvm.ir import denormals, questions, targeting
 from devlibs.store.catalogue import Selection
 from devlibs.targets import Variant
@@ -14,7 +14,7 @@ from devlibs.targets.controls import OPTION_CONTROLS, Options, safe_options
 _FLAGS = {"nvvm-reflect-ftz": "flush_denormals", "nvvm-reflect-prec-sqrt": "rounded_sqrt"}
 
 
-def settle(job: Job, kernels: Sequence[Kernel], selection: Selection) -> Options:
+def settle(job: LinkJob, kernels: Sequence[InputModule], selection: Selection) -> Options:
     """Every option has a value but `flush_denormals`, which is None where the kernels differ."""
     variant = selection.request
     said = [("the request", job.options.given())]
@@ -48,7 +48,7 @@ def settle(job: Job, kernels: Sequence[Kernel], selection: Selection) -> Options
     return Options(**chosen).over(defaults._replace(code_object_version=version))
 
 
-def _stated(kernel: Kernel, variant: Variant) -> dict[str, int]:
+def _stated(kernel: InputModule, variant: Variant) -> dict[str, int]:
     defined = questions.defined_controls(kernel.module)
     stated = {
         name: defined[control] for name, control in OPTION_CONTROLS.items() if control in defined
@@ -70,7 +70,7 @@ def _shown(name: str, value: int) -> str:
     return str(value) if name == "code_object_version" else "on" if value else "off"
 
 
-def _refuse_other_denormal_modes(kernels: Sequence[Kernel], flush: bool, who: str) -> None:
+def _refuse_other_denormal_modes(kernels: Sequence[InputModule], flush: bool, who: str) -> None:
     for kernel in kernels:
         for function in kernel.entry_points:
             if denormals.flushes(kernel.module.attributes(function)) == (not flush):

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from devlibs.errors import LinkError
 from devlibs.link import inlining, sanitizers, undefined
-from devlibs.link.job import Job
-from devlibs.link.kernels import Kernel
+from devlibs.link.job import LinkJob
+from devlibs.link.kernels import InputModule
 from devlibs.link.libraries import UserMember, keep_inline_definitions
 from devlibs.link.modes import Modes
 from devlibs.link.resolution import Resolver
@@ -27,13 +27,13 @@ from devlibs.targets.controls import Options
 _INFERRED = re.compile(r"amdgpu-(no-.*|agpr-alloc)")
 
 
-class Program:
+class LinkedProgram:
     """Math is lowered after the optimiser has folded its constants, and then optimised again."""
 
     def __init__(
         self,
-        job: Job,
-        inputs: Sequence[Kernel],
+        job: LinkJob,
+        inputs: Sequence[InputModule],
         resolver: Resolver,
         variant: Variant,
         options: Options,

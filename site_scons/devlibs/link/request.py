@@ -7,7 +7,7 @@ from typing import Any
 
 from devlibs.errors import InputError, LLVMError, suggestion
 from devlibs.files import refuse_past_limit
-from devlibs.link.job import Input, Job
+from devlibs.link.job import Input, LinkJob
 from devlibs.llvm import worker, workers
 from devlibs.llvm.hooks import Reads
 from devlibs.llvm.pipeline import Extension, name_of, parse_extension
@@ -100,7 +100,7 @@ class Callbacks:
         self._functions.append(extension)
         return _CallersFunction(len(self._functions) - 1, name_of(extension))
 
-    def run(self, job: Job) -> bytes:
+    def run(self, job: LinkJob) -> bytes:
         if not any(given.is_source for given in job.inputs):
             for flag in (flag for flag in job.flags if flag.startswith(("-fsanitize", "-m"))):
                 raise InputError(
@@ -127,7 +127,7 @@ class Callbacks:
         return None
 
 
-def _link(job: Job) -> bytes:
+def _link(job: LinkJob) -> bytes:
     from devlibs.link.linker import link  # Only the worker needs it.
 
     return link(job)

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from devlibs.errors import LinkError
-from devlibs.link.kernels import Kernel
-from devlibs.link.libraries import Libraries, Library, Strength, visible_definitions
+from devlibs.link.kernels import InputModule
+from devlibs.link.libraries import LinkLibrary, Strength, SymbolIndex, visible_definitions
 from devlibs.llvm.engine import Engine, Part
 from devlibs.llvm.ir import signatures
 from devlibs.llvm.ir.module import Module
@@ -20,16 +20,16 @@ from devlibs.llvm.toolchain import Toolchain
 
 
 class OwnDefinition(NamedTuple):
-    kernel: Kernel
+    kernel: InputModule
     symbol: Symbol
 
 
 class Resolver:
     def __init__(
-        self, inputs: Sequence[Kernel], libraries: Libraries, toolchain: Toolchain
+        self, inputs: Sequence[InputModule], libraries: SymbolIndex, toolchain: Toolchain
     ) -> None:
         self.libraries, self._toolchain = libraries, toolchain
-        self.loaded: dict[str, Library] = {}  # by the member's label
+        self.loaded: dict[str, LinkLibrary] = {}  # by the member's label
         self.own: dict[str, OwnDefinition] = {}  # The inputs' definitions that win.
         for kernel in inputs:
             for symbol in visible_definitions(kernel.module):
@@ -45,9 +45,9 @@ class Resolver:
             strongest = max(library.strength(name) for library in libraries.defining(name))
             if strongest > Strength.of(self.own[name].symbol):
                 del self.own[name]
-        self._contested_in: dict[Library, dict[str, list[str]]] = {}
+        self._contested_in: dict[LinkLibrary, dict[str, list[str]]] = {}
 
-    def library_of(self, name: str) -> Library | None:
+    def library_of(self, name: str) -> LinkLibrary | None:
         """The library whose definition wins, unless an input's does or there is none."""
         defining = [] if name in self.own else self.libraries.defining(name)
         if len(defining) > 1:
@@ -60,7 +60,7 @@ class Resolver:
         library = self.library_of(name)
         return library.signature(name) if library and not library.is_shadowed else None
 
-    def give_way(self, kernel: Kernel) -> bool:
+    def give_way(self, kernel: InputModule) -> bool:
         """Make declarations of an input's definitions that lose to a library's."""
         losers = []
         for symbol in kernel.module.definitions():
@@ -85,7 +85,7 @@ class Resolver:
 
     def _parts(self, names: Iterable[str], for_kernels: bool) -> list[Part]:
         # By member: one name that finds it, and those that are wanted from it.
-        wanted: dict[tuple[Library, str], tuple[str, list[str]]] = {}
+        wanted: dict[tuple[LinkLibrary, str], tuple[str, list[str]]] = {}
         for spelled in names:
             library = self.library_of(name := spelled.removeprefix("\1"))
             if library and not (for_kernels and library.is_shadowed):
@@ -98,7 +98,7 @@ class Resolver:
         self.loaded |= {label: library for library, label in wanted}
         return [Part(self._member(key[0], name), names) for key, (name, names) in wanted.items()]
 
-    def _member(self, library: Library, name: str) -> bytes:
+    def _member(self, library: LinkLibrary, name: str) -> bytes:
         """The member that defines a name, less its definitions that lose."""
         if library not in self._contested_in:
             by_member = self._contested_in[library] = {}
@@ -111,7 +111,7 @@ class Resolver:
         _undefine(module := library.module(name), losers)
         return self._toolchain.load(str(module)).bitcode()
 
-    def _loses(self, library: Library, name: str) -> bool:
+    def _loses(self, library: LinkLibrary, name: str) -> bool:
         winner, strength = self.library_of(name), library.strength(name)
         if winner and winner.group == library.group:
             return False

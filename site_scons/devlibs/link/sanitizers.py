@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from devlibs.errors import LinkError
-from devlibs.link.kernels import Kernel
-from devlibs.link.libraries import Library
+from devlibs.link.kernels import InputModule
+from devlibs.link.libraries import LinkLibrary
 from devlibs.llvm.function_writer import Prototype
 from devlibs.llvm.ir import signatures
 from devlibs.llvm.ir.module import Module
@@ -18,18 +18,18 @@ _DONE_FLAG = "nosanitize_address"  # The pass leaves it, so that no module is in
 _OTHERS = ("sanitize_hwaddress", "sanitize_memory", "sanitize_thread", "sanitize_type")
 
 
-def is_asked_by(inputs: Sequence[Kernel]) -> bool:
+def is_asked_by(inputs: Sequence[InputModule]) -> bool:
     return any(map(_asks, inputs))
 
 
-def _asks(kernel: Kernel) -> bool:
+def _asks(kernel: InputModule) -> bool:
     groups = " ".join(line for key, line in kernel.module.lines.items() if key[0] == "#")
     for other in (other for other in _OTHERS if f" {other} " in groups):
         raise LinkError(f"{kernel.name} asks for {other}, and GPUs have only {_ATTRIBUTE}")
     return f" {_ATTRIBUTE} " in groups
 
 
-def needs_instrumenting(inputs: Sequence[Kernel]) -> bool:
+def needs_instrumenting(inputs: Sequence[InputModule]) -> bool:
     done = {bool(k.module.flag(_DONE_FLAG)): k.name for k in inputs if _asks(k)}
     if len(done) > 1:
         raise LinkError(
@@ -56,7 +56,7 @@ def libraries_for(
     return runtime + others
 
 
-def keep_runtime(module: Module, runtime: Library) -> None:
+def keep_runtime(module: Module, runtime: LinkLibrary) -> None:
     """The pass and the back end add calls of it, when nothing more can be linked."""
     for name in (name for name in runtime.names if name.startswith("__asan_")):
         if (signature := runtime.signature(name)) and not signatures.is_variable(signature):

@@ -8,8 +8,8 @@ from pathlib import Path
 from devlibs.errors import BuildError, LinkError
 from devlibs.files import read_input
 from devlibs.link import kernels
-from devlibs.link.job import Input, Job
-from devlibs.link.kernels import Kernel
+from devlibs.link.job import Input, LinkJob
+from devlibs.link.kernels import InputModule
 from devlibs.llvm import clang, worker
 from devlibs.llvm.clang import Compiled, FrontEnd
 from devlibs.llvm.toolchain import Compiler
@@ -31,7 +31,7 @@ _LOST_FLAGS = {
 }
 
 
-def compiled(given: Input, job: Job, selection: Selection) -> Kernel:
+def compiled(given: Input, job: LinkJob, selection: Selection) -> InputModule:
     path, variant = given.content, selection.request
     assert isinstance(path, Path)
     read_input(path)  # For the same refusals as any other input.

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from devlibs.errors import LinkError, TargetError, about
-from devlibs.link.job import Job
-from devlibs.link.kernels import Kernel
+from devlibs.link.job import LinkJob
+from devlibs.link.kernels import InputModule
 from devlibs.llvm import pipeline
 from devlibs.llvm.engine import Machine, refuse_unknown_processor
 from devlibs.llvm.ir import guards, questions, targeting
@@ -18,17 +18,17 @@ from devlibs.targets.features import first_unmet, parse_features
 from devlibs.targets.processors import processor_in_triple
 
 
-def _claims(kernels: Sequence[Kernel]) -> list[Claim]:
+def _claims(kernels: Sequence[InputModule]) -> list[Claim]:
     claims = (targeting.claim(k.module, function) for k in kernels for function in k.entry_points)
     return list(dict.fromkeys(claims))
 
 
-def requested(job: Job, catalogue: Catalogue, cpu: str | None = None) -> Variant | None:
+def requested(job: LinkJob, catalogue: Catalogue, cpu: str | None = None) -> Variant | None:
     cpu = job.mcpu or cpu
     return catalogue.request(cpu, job.wave, job.mattr, job.toolchain) if cpu else None
 
 
-def settle(job: Job, kernels: Sequence[Kernel], catalogue: Catalogue) -> Variant:
+def settle(job: LinkJob, kernels: Sequence[InputModule], catalogue: Catalogue) -> Variant:
     """What the request leaves out comes from the kernels, else from the processor's default."""
     claims = _claims(kernels)
     cpus = [claim.cpu for claim in claims if claim.cpu]
@@ -50,7 +50,7 @@ def settle(job: Job, kernels: Sequence[Kernel], catalogue: Catalogue) -> Variant
         return Variant(asked.processor, wave, tuple(sorted(pins.items()))).checked()
 
 
-def fitted(kernel: Kernel, variant: Variant) -> Kernel:
+def fitted(kernel: InputModule, variant: Variant) -> InputModule:
     """Answer the kernel's own questions, and refuse it if it was built for anything else."""
     _refuse_other_triples_and_controls(kernel, variant)
     kernel = _answered(kernel, variant)  # First, since a dead branch may hold anything at all.
@@ -63,7 +63,7 @@ def fitted(kernel: Kernel, variant: Variant) -> Kernel:
     return kernel
 
 
-def _refuse_other_triples_and_controls(kernel: Kernel, variant: Variant) -> None:
+def _refuse_other_triples_and_controls(kernel: InputModule, variant: Variant) -> None:
     name, module = kernel.name, kernel.module
     if (triple := triple_of(module.triple)) not in (None, variant.triple):
         raise LinkError(f"{name} is built for {triple}, and {variant.cpu} is {variant.triple}")
@@ -74,7 +74,7 @@ def _refuse_other_triples_and_controls(kernel: Kernel, variant: Variant) -> None
             raise LinkError(f"{name} {reason}")
 
 
-def _answered(kernel: Kernel, variant: Variant) -> Kernel:
+def _answered(kernel: InputModule, variant: Variant) -> InputModule:
     name, code, module, _ = kernel
     answers, header = fixed_controls(variant), (variant.triple, code.data_layout(variant.triple))
     asks = any(question in module.symbols for question in (*answers, *questions.QUERIES))
@@ -95,4 +95,4 @@ def _answered(kernel: Kernel, variant: Variant) -> Kernel:
         pipeline.fold(code, Machine.of(variant), text=text)
     elif has_unused:
         code.run("strip-dead-prototypes", Machine.of(variant))
-    return Kernel(name, code, Module.parse(code.text()))
+    return InputModule(name, code, Module.parse(code.text()))

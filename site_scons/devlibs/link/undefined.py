@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from devlibs.errors import LinkError, suggestion
-from devlibs.link.kernels import Kernel
-from devlibs.link.libraries import Libraries
+from devlibs.link.kernels import InputModule
+from devlibs.link.libraries import SymbolIndex
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.math import refusals
 from devlibs.llvm.math.table import C_FUNCTIONS, HELPERS
@@ -25,8 +25,8 @@ _ONLY_IN_ROCM = {
 
 def refuse_undefined(
     module: Module,
-    inputs: Sequence[Kernel],
-    libraries: Libraries,
+    inputs: Sequence[InputModule],
+    libraries: SymbolIndex,
     variant: Variant,
     llvm_major: int,
 ) -> None:
@@ -45,7 +45,7 @@ def refuse_undefined(
         raise LinkError(origin(message.partition(" uses ")[0]) + message)
 
 
-def _why_undefined(name: str, libraries: Libraries, variant: Variant) -> str:
+def _why_undefined(name: str, libraries: SymbolIndex, variant: Variant) -> str:
     for library in libraries.ordered:
         if reason := library.why_left_out(name):
             return f"is left out of {library.name} for {variant}: it {reason}"

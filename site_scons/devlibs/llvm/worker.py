@@ -20,7 +20,7 @@ from devlibs.llvm.channel import Channel
 _KEEP_FREED_MEMORY = {-1: 32 * 2**20, -2: 4 * 2**20, -3: 4 * 2**20}
 _START = "import sys; sys.path[:] = sys.argv[4:]; from devlibs.llvm.worker import serve; serve()"
 
-Job = tuple[Callable[..., Any], tuple[Any, ...], dict[str, Any]]
+Task = tuple[Callable[..., Any], tuple[Any, ...], dict[str, Any]]
 _parent: Channel
 
 
@@ -72,7 +72,7 @@ class Worker:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def call(self, job: Job, answer: Callable[..., object] | None = None) -> tuple[bool, Any]:
+    def call(self, job: Task, answer: Callable[..., object] | None = None) -> tuple[bool, Any]:
         """Return whether the job succeeded, and its result or exception."""
         self._log.truncate(0)
         self._log.seek(0)
@@ -156,7 +156,7 @@ def _keep_freed_memory() -> None:
             mallopt(parameter, value)
 
 
-def _run(folder: str, variables: dict[str, str | None], job: Job) -> None:
+def _run(folder: str, variables: dict[str, str | None], job: Task) -> None:
     function, args, kwargs = job
     for name, value in variables.items():
         if value is None:
