@@ -7,6 +7,7 @@
 #include <software_scaling.h>
 
 #define ESTIMATES_TAKE_DENORMALS 0
+#define TAKES_POINTERS
 // An inner loop would stop the compiler from vectorising. The arithmetic is the same without it.
 #define TERMS_AT_ONCE 99
 

@@ -75,8 +75,13 @@ def _elementary_fits(form: Format) -> Iterator[Fit]:
         yield _series("LOG1P", "ln(1 + x) = x + x^2 P(x)", log1p, _same, 2, (-0.293, 0.415), 3.6)
     yield _in_squares("LOG", "2 atanh(x/2) = x + x^3 P(x^2)", _log_ratio, _same, 3, 0.3432, 4)
     yield _in_squares(
-        *("PRECISE_LOG", "2 atanh(x/2) = x + x^3/12 + x^5 P(x^2)", _log_ratio),
-        *(lambda x: x + x**3 / 12, 5, 0.3432, form.pick(10, 12)),
+        "PRECISE_LOG",
+        "2 atanh(x/2) = x + x^3/12 + x^5 P(x^2)",
+        _log_ratio,
+        lambda x: x + x**3 / 12,
+        5,
+        0.3432,
+        form.pick(10, 12),
     )
     yield _in_squares("SIN", "sin x = x + x^3 P(x^2)", sin, _same, 3, 0.8)
     yield _in_squares("COS", "cos x = 1 - x^2/2 + x^4 P(x^2)", cos, lambda x: 1 - x * x / 2, 4, 0.8)
@@ -90,14 +95,16 @@ def _error_function_fits(form: Format) -> Iterator[Fit]:
 
     yield _in_squares("ERF", "erf x = x + x P(x^2)", mpmath.erf, _same, 1, 1, 2)
     yield Fit(
-        *("ERF_TAIL", "erfc(1 + x) = erfc(1) 2^(x P(x))"),
+        "ERF_TAIL",
+        "erfc(1 + x) = erfc(1) 2^(x P(x))",
         lambda x: ln(mpmath.erfc(1 + x) / mpmath.erfc(1)) / (x * ln(2)),
         lambda x: x * max(mpmath.erfc(1 + x), 2.0**-form.precision),
         (0, form.pick(3, 5)),
         2,
     )
     yield Fit(
-        *("ERFCX", "1 / erfcx(a) = 1 + sqrt(pi) a + s P(s - 1/2), where s = a / (a + ERFCX_POLE),"),
+        "ERFCX",
+        "1 / erfcx(a) = 1 + sqrt(pi) a + s P(s - 1/2), where s = a / (a + ERFCX_POLE)",
         lambda x: (1 / exact.erfcx(from_ratio(x)) - 1 - sqrt(pi) * from_ratio(x)) / (x + 0.5),
         lambda x: (x + 0.5) * exact.erfcx(from_ratio(x)),
         (-0.5, 0.5),
@@ -110,12 +117,21 @@ def _gamma_fits() -> Iterator[Fit]:
         return a * (mpmath.loggamma(a) - (a - 0.5) * ln(a) + a - ln(2 * pi) / 2)
 
     yield Fit(
-        *("STIRLING", "ln gamma(a) = (a - 1/2) ln a - a + ln(2 pi)/2 + P(1/a^2) / a"),
-        *(lambda z: stirling(1 / sqrt(z)), sqrt, (0, 1 / STIRLING_START**2), 4),
+        "STIRLING",
+        "ln gamma(a) = (a - 1/2) ln a - a + ln(2 pi)/2 + P(1/a^2) / a",
+        lambda z: stirling(1 / sqrt(z)),
+        sqrt,
+        (0, 1 / STIRLING_START**2),
+        4,
     )
     yield _in_squares(
-        *("SINC", "sin(pi x) / (pi x) = 1 - (pi x)^2 / 6 + x^4 P(x^2)", mpmath.sincpi),
-        *(lambda x: 1 - (pi * x) ** 2 / 6, 4, 0.5, 4),
+        "SINC",
+        "sin(pi x) / (pi x) = 1 - (pi x)^2 / 6 + x^4 P(x^2)",
+        mpmath.sincpi,
+        lambda x: 1 - (pi * x) ** 2 / 6,
+        4,
+        0.5,
+        4,
     )
 
 
@@ -126,12 +142,19 @@ def _bessel_fits(order: int) -> Iterator[Fit]:
 
     interval = (0, 1 / BESSEL_TABLE_END**2)
     yield Fit(
-        *(f"MODULUS{order}", f"The modulus of order {order} is 1 + P(1/a^2) / a^2"),
-        *(lambda z: (at(z)[0] - 1) / z, _same, interval),
+        f"MODULUS{order}",
+        f"The modulus of order {order} is 1 + P(1/a^2) / a^2",
+        lambda z: (at(z)[0] - 1) / z,
+        _same,
+        interval,
     )
     yield Fit(
-        *(f"PHASE{order}", f"The phase of order {order} is P(1/a^2) / a"),
-        *(lambda z: at(z)[1] / sqrt(z), sqrt, interval, 6),
+        f"PHASE{order}",
+        f"The phase of order {order} is P(1/a^2) / a",
+        lambda z: at(z)[1] / sqrt(z),
+        sqrt,
+        interval,
+        6,
     )
 
 
@@ -150,13 +173,20 @@ def _erfinv_ratio(w: Any) -> Any:
     return exact.erfcinv(exp(-w) / (1 + x)) / x
 
 
+def _scaled_modified_bessel(order: int, x: Any) -> Any:
+    return mpmath.besseli(order, x) / (x**order * exp(x))
+
+
 def _tables(form: Format) -> Iterator[Table]:
     yield Table(
-        *("ERFINV", "erfinv(a) / a, by the binade of 2 + x, where x = -ln(1 - a^2)"),
-        *(_erfinv_ratio, _by_binade(0, form.pick(104, 745), 2)),
+        "ERFINV",
+        "erfinv(a) / a, by the binade of 2 + x, where x = -ln(1 - a^2)",
+        _erfinv_ratio,
+        _by_binade(0, form.pick(104, 745), 2),
     )
     yield Table(
-        *("LGAMMA", "ln gamma(x) / ((x - 1) (x - 2)), by the binade of x"),
+        "LGAMMA",
+        "ln gamma(x) / ((x - 1) (x - 2)), by the binade of x",
         lambda x: mpmath.loggamma(x) / ((x - 1) * (x - 2)),
         _by_binade(1, STIRLING_START - 0.001),
     )
@@ -170,12 +200,16 @@ def _tables(form: Format) -> Iterator[Table]:
             f"J{n}", f"J{n}(x), about each half", partial(mpmath.besselj, n), halves, near_zeros
         )
         yield Table(
-            *(f"Y{n}", f"Y{n}(x) less its singular terms, about each half"),
-            *(partial(exact.bessel_y_remainder, n), halves, near_zeros),
+            f"Y{n}",
+            f"Y{n}(x) less its singular terms, about each half",
+            partial(exact.bessel_y_remainder, n),
+            halves,
+            near_zeros,
         )
         yield Table(
-            *(f"I{n}", f"I{n}(x) / ({'x ' * n}e^x), by the binade of 2 + x"),
-            lambda x, n=n: mpmath.besseli(n, x) / (x**n * exp(x)),
+            f"I{n}",
+            f"I{n}(x) / ({'x ' * n}e^x), by the binade of 2 + x",
+            partial(_scaled_modified_bessel, n),
             _by_binade(0, form.pick(96, 720), 2),
         )
 
@@ -241,8 +275,8 @@ def _two_over_pi(form: Format) -> Iterator[str]:
 def _fit_lines(fit: Fit, form: Format) -> Iterator[str]:
     bits = form.precision + fit.extra_bits
     found = minimax(fit.function, fit.weight, fit.interval, form, bits)
-    error = f"error 2^{float(mpmath.log(found.error, 2)):.1f}"
-    yield f"\n// {fit.form} for P's argument in {list(fit.interval)}; {error}."
+    error = f"a relative error of 2^{float(mpmath.log(found.error, 2)):.1f}"
+    yield f"\n// {fit.form}.\n// P is fitted on {list(fit.interval)}, with {error}."
     yield f"#define {fit.name}_COEFFICIENTS \\"
     yield _list([*map(form.literal, found.coefficients)]).replace("\n", " \\\n")
 

@@ -108,7 +108,7 @@ def minimax(
 ) -> Polynomial:
     """The shortest polynomial that differs from `function` by under 2^-bits, times `weight`."""
     with localcontext(prec=DIGITS):
-        points = chebyshev_points(*map(mpmath.mpf, interval), SAMPLES)
+        points = chebyshev_points(mpmath.mpf(interval[0]), interval[1], SAMPLES)
         samples = [_Sample(*map(_decimal, (x, function(x), abs(weight(x))))) for x in points]
         goal = 2.0**-bits
         for terms in range(1, 40):

@@ -8,7 +8,7 @@ from scripts.mathlib import worst_cases
 from scripts.mathlib.formats import hexadecimal
 from scripts.mathlib.functions import FAMILIES, Family, Function, is_native
 from scripts.mathlib.sources import declaration
-from scripts.mathlib.worst_cases import EVERY_FLOAT
+from scripts.mathlib.worst_cases import EVERY_FLOAT, WorstCase
 from tabulate import tabulate
 
 _INTRODUCTION = """\
@@ -29,8 +29,8 @@ double log_likelihood(double x, double shape) {
 ```
 
 Kernels can also call these functions by their C, ocml or libdevice names, which
-[library-names.md](library-names.md) describes. The functions with pointer parameters need OpenCL
-2.0 or later, where the language is OpenCL C.
+[library-names.md](library-names.md) describes. The functions with pointer parameters need generic
+pointers, so gfx6 processors and OpenCL C before 2.0 lack them.
 
 ## Errors
 
@@ -55,11 +55,13 @@ functions may differ between targets, within their bounds.
 - `unsafe_math` makes the f32 functions that give a bound for it use the hardware's approximations.
   Their f16 forms follow. Those bounds take each approximation to be within 2.5 ulp."""
 
+Found = dict[tuple[str, str], WorstCase]
+
 _READABLE = ("__INT64_TYPE__", "int64_t")
 _ERRORS = re.compile(r"(//\n// Largest errors found.*\n(//.*\n)*)?(?=#pragma once)")
 
 
-def _bound(function: Function, type_: str, found: dict) -> str:
+def _bound(function: Function, type_: str, found: Found) -> str:
     if type_ not in function.types:
         return "none"
     if is_native(function):
@@ -86,7 +88,7 @@ def _description(function: Function) -> str:
     return " ".join(sentences)
 
 
-def _section(family: Family, found: dict) -> Iterator[str]:
+def _section(family: Family, found: Found) -> Iterator[str]:
     yield f"## {family.title}"
     rows = [
         [

@@ -17,6 +17,7 @@ from .devices import (
     Target,
     linked,
 )
+from .math_devices import OUR_CALLS
 
 LIBRARIES = ("wave", "workgroup", "math")
 THIN_LIBRARIES = ("cmath", "builtins", "ocml", "ockl", "nvmath")
@@ -39,7 +40,7 @@ def exports(folder, libraries):
     [
         ("wave", IMPLEMENTATIONS),
         ("workgroup", GROUP_IMPLEMENTATIONS),
-        ("math", MATH_IMPLEMENTATIONS),
+        ("math", [*MATH_IMPLEMENTATIONS, Target("gfx600", 64)]),
     ],
     ids=LIBRARIES,
 )
@@ -79,3 +80,9 @@ def test_local_memory_is_sized_for_the_wave(bundled_dist, wave, size):
     pattern = r"\.amdhsa_kernel (\w+)\s+\.amdhsa_group_segment_fixed_size (\d+)"
     sizes = dict(re.findall(pattern, assembly))
     assert (sizes["ids"], sizes["sums"]) == ("0", str(size))
+
+
+def test_gfx6_leaves_out_just_the_math_that_takes_pointers(other_dist):
+    lacks = exports(variant_folder(other_dist, "gfx700", 64), ["math"])
+    lacks -= exports(variant_folder(other_dist, "gfx600", 64), ["math"])
+    assert lacks == {call.symbol for call in OUR_CALLS if "*" in call.function.signature}

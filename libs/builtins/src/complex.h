@@ -42,9 +42,8 @@ complex MULTIPLY(real a, real b, real c, real d) {
 }
 
 static int exponent_of(complex z) {
-  int exponent;
-  MATH(frexp)(MATH(fmax)(MATH(fabs)(__real__ z), MATH(fabs)(__imag__ z)), &exponent);
-  return is_infinite(z) ? 0 : exponent;
+  real size = MATH(fmax)(MATH(fabs)(__real__ z), MATH(fabs)(__imag__ z));
+  return size > 0 && size < infinity ? MATH(ilogb)(size) : 0;
 }
 
 static complex scaled(complex z, int exponent) {

@@ -37,6 +37,7 @@ int EXPORT(isinf)(real x) { return is_infinite(x); }
 int EXPORT(isfinite)(real x) { return is_finite(x); }
 int EXPORT(signbit)(real x) { return has_sign_bit(x); }
 
+TAKES_POINTERS
 real EXPORT(frexp)(real x, int *exponent) {
   *exponent = exponent_of(x);
   return significand_of(x);
@@ -47,6 +48,7 @@ int EXPORT(ilogb)(real x) {
   return is_infinite(x) ? __INT_MAX__ : exponent;
 }
 
+TAKES_POINTERS
 real EXPORT(modf)(real x, real *whole) {
   *whole = BUILTIN(trunc)(x);
   return with_sign_of(is_infinite(x) ? 0 : x - BUILTIN(trunc)(x), x);

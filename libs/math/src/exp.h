@@ -14,7 +14,7 @@
 //   expm1_f32       1.047 at 0x1.1145a4p+4
 //   expm1_f64       1.151 at 0x1.28cfbc1bb6c0ep+5
 //   short_exp_f32   1.334 at 0x1.21bc4cp+6
-//   short_exp2_f32  2.000 at -0x1.7130dap-54
+//   short_exp2_f32  2.000 at -0x1.715478p-54
 #pragma once
 #include "native.h"
 

@@ -63,6 +63,7 @@ INLINE real lgamma_of(real x) {
 
 real EXPORT(lgamma)(real x) { return lgamma_of(x); }
 
+TAKES_POINTERS
 real EXPORT(lgamma_r)(real x, int *sign) {
   *sign = has_negative_gamma(x) ? -1 : 1;
   return lgamma_of(x);

@@ -14,7 +14,7 @@
 //   log1p_f32       0.590 at 0x1.aa8c36p-2
 //   log1p_f64       0.569 at 0x1.afafc5a0b2fa5p-2
 //   short_log_f32   1.882 at 0x1.423ad8p+1
-//   short_log2_f32  1.000 at 0x1.46c90ap+3
+//   short_log2_f32  1.081 at 0x1.67c61p+0
 #pragma once
 #include "native.h"
 

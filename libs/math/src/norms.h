@@ -79,6 +79,8 @@ INLINE real inverse_length(summation way, int count, const real *components) {
 real EXPORT(hypot)(real x, real y) { return length(PLAIN, VECTOR(x, y)); }
 real EXPORT(norm3d)(real x, real y, real z) { return length(PLAIN, VECTOR(x, y, z)); }
 real EXPORT(norm4d)(real x, real y, real z, real w) { return length(PLAIN, VECTOR(x, y, z, w)); }
+
+TAKES_POINTERS
 real EXPORT(norm)(int count, const real *vector) { return length(CAREFUL_AND_LONG, count, vector); }
 
 // A reciprocal root can double an error in ulps, so three roundings in the sum are too many.
@@ -87,6 +89,8 @@ real EXPORT(rnorm3d)(real x, real y, real z) { return inverse_length(CAREFUL, VE
 real EXPORT(rnorm4d)(real x, real y, real z, real w) {
   return inverse_length(CAREFUL, VECTOR(x, y, z, w));
 }
+
+TAKES_POINTERS
 real EXPORT(rnorm)(int count, const real *vector) {
   return inverse_length(CAREFUL_AND_LONG, count, vector);
 }

@@ -46,5 +46,6 @@ INLINE real nearest_remainder(real x, real y, int *quotient) {
   return is_own_remainder ? x : times_sign_of(scaled(rest, exponent_of(y)), x);
 }
 
+TAKES_POINTERS
 real EXPORT(remquo)(real x, real y, int *quotient) { return nearest_remainder(x, y, quotient); }
 real EXPORT(remainder)(real x, real y) { return nearest_remainder(x, y, &(int){0}); }

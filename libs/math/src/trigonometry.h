@@ -1,13 +1,13 @@
 // Sine, cosine and tangent, in radians and in half turns: angle.h has the method.
 //
 // Largest errors found, in ulps, as `python -m scripts.mathlib` copies them here:
-//   sin_f32         0.742 at 0x1.c4cf4cp+30
+//   sin_f32         0.828 at 0x1.eff91ep+90
 //   sin_f64         0.753 at 0x1.980fc16954accp-1
-//   cos_f32         0.720 at -0x1.4138ccp+8
+//   cos_f32         0.835 at 0x1.c5cd7p+119
 //   cos_f64         0.732 at -0x1.14fba2c848a14p+3
-//   tan_f32         1.039 at 0x1.f00cbp+1
+//   tan_f32         1.182 at 0x1.465aa8p+57
 //   tan_f64         1.015 at 0x1.f689864658cf9p+1
-//   sinpi_f32       0.999 at 0x1.2f8194p-126
+//   sinpi_f32       0.999 at 0x1.94af2p-128
 //   sinpi_f64       0.967 at 0x1.039fa8cdafb6bp-1022
 //   cospi_f32       0.758 at 0x1.fb099cp-3
 //   cospi_f64       0.752 at 0x1.c248c74ec3992p+0
@@ -34,6 +34,7 @@ real EXPORT(cos)(real x) {
   return shifted_sine(reduce_radians(magnitude(x)), 1);
 }
 
+TAKES_POINTERS
 void EXPORT(sincos)(real x, real *sine, real *cosine) {
   if (IS_F32 && UNSAFE_MATH) {
     *sine = hardware_sin(x), *cosine = hardware_cos(x);
@@ -53,6 +54,8 @@ INLINE real cospi_of(real x) { return shifted_sine(reduce_half_turns(magnitude(x
 
 real EXPORT(sinpi)(real x) { return sinpi_of(x); }
 real EXPORT(cospi)(real x) { return cospi_of(x); }
+
+TAKES_POINTERS
 void EXPORT(sincospi)(real x, real *sine, real *cosine) {
   *sine = sinpi_of(x), *cosine = cospi_of(x);
 }

@@ -7,6 +7,8 @@
 // Whether exp2, log2 and rsqrt are within 1 ulp in f32.
 #define HAS_ACCURATE_APPROXIMATIONS 1
 #define ESTIMATES_TAKE_DENORMALS (!IS_F32)
+// Generic pointers came with gfx7 (CI), so gfx6 variants leave out the functions that take one.
+#define TAKES_POINTERS __attribute__((target("ci-insts")))
 
 INLINE real estimate_reciprocal(real x) { return BUILTIN(amdgcn_rcp)(x); }
 INLINE real estimate_rsqrt(real x) { return BUILTIN(amdgcn_rsq)(x); }

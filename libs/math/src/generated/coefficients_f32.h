@@ -47,92 +47,113 @@
 #define BESSEL_TABLE_END (0x1p+4f)
 #define PIECES_PER_BINADE 4
 
-// e^x = 1 + x + x^2 P(x) for P's argument in [-0.347, 0.347]; error 2^-28.2.
+// e^x = 1 + x + x^2 P(x).
+// P is fitted on [-0.347, 0.347], with a relative error of 2^-28.2.
 #define EXP_COEFFICIENTS \
   0x1.fffffcp-2f, 0x1.55549p-3f, 0x1.5558a2p-5f, 0x1.123adp-7f, 0x1.6a5e32p-10f
 
-// 2^x = 1 + x P(x) for P's argument in [-0.5, 0.5]; error 2^-27.9.
+// 2^x = 1 + x P(x).
+// P is fitted on [-0.5, 0.5], with a relative error of 2^-27.9.
 #define EXP2_COEFFICIENTS \
   0x1.62e43p-1f, 0x1.ebfbd6p-3f, 0x1.c6af76p-5f, 0x1.3b3208p-7f, 0x1.5f0b86p-10f, 0x1.3eb4ccp-13f
 
-// e^x - 1 = x + x^2 P(x) for P's argument in [-0.347, 0.347]; error 2^-31.0.
+// e^x - 1 = x + x^2 P(x).
+// P is fitted on [-0.347, 0.347], with a relative error of 2^-31.0.
 #define EXPM1_COEFFICIENTS \
   0x1p-1f, 0x1.555554p-3f, 0x1.5554fp-5f, 0x1.111304p-7f, 0x1.6d439p-10f, 0x1.9e118p-13f
 
-// cosh x = 1 + x^2 P(x^2) for P's argument in [0, 0.120409]; error 2^-33.2.
+// cosh x = 1 + x^2 P(x^2).
+// P is fitted on [0, 0.120409], with a relative error of 2^-33.2.
 #define COSH_COEFFICIENTS \
   0x1p-1f, 0x1.5554e4p-5f, 0x1.6d516cp-10f
 
-// sinh x = x + x^3 P(x^2) for P's argument in [0, 0.120409]; error 2^-34.1.
+// sinh x = x + x^3 P(x^2).
+// P is fitted on [0, 0.120409], with a relative error of 2^-34.1.
 #define SINH_COEFFICIENTS \
   0x1.555556p-3f, 0x1.110fep-7f, 0x1.a293a4p-13f
 
-// ln(1 + x) = x + x^2 P(x) for P's argument in [-0.293, 0.415]; error 2^-27.8.
+// ln(1 + x) = x + x^2 P(x).
+// P is fitted on [-0.293, 0.415], with a relative error of 2^-27.8.
 #define LOG1P_COEFFICIENTS \
   -0x1.fffff8p-2f, 0x1.55555p-2f, -0x1.000434p-2f, 0x1.99a402p-3f, -0x1.5424fcp-3f, \
   0x1.227092p-3f, -0x1.0f4bacp-3f, 0x1.08503p-3f, -0x1.37d126p-4f
 
-// 2 atanh(x/2) = x + x^3 P(x^2) for P's argument in [0, 0.117786]; error 2^-30.2.
+// 2 atanh(x/2) = x + x^3 P(x^2).
+// P is fitted on [0, 0.117786], with a relative error of 2^-30.2.
 #define LOG_COEFFICIENTS \
   0x1.55557ap-4f, 0x1.995ed6p-7f, 0x1.31e096p-9f
 
-// 2 atanh(x/2) = x + x^3/12 + x^5 P(x^2) for P's argument in [0, 0.117786]; error 2^-36.8.
+// 2 atanh(x/2) = x + x^3/12 + x^5 P(x^2).
+// P is fitted on [0, 0.117786], with a relative error of 2^-36.8.
 #define PRECISE_LOG_COEFFICIENTS \
   0x1.999ap-7f, 0x1.24528p-9f, 0x1.dfa11ep-12f
 
-// sin x = x + x^3 P(x^2) for P's argument in [0, 0.64]; error 2^-27.7.
+// sin x = x + x^3 P(x^2).
+// P is fitted on [0, 0.64], with a relative error of 2^-27.7.
 #define SIN_COEFFICIENTS \
   -0x1.555544p-3f, 0x1.1106bp-7f, -0x1.99106cp-13f
 
-// cos x = 1 - x^2/2 + x^4 P(x^2) for P's argument in [0, 0.64]; error 2^-32.6.
+// cos x = 1 - x^2/2 + x^4 P(x^2).
+// P is fitted on [0, 0.64], with a relative error of 2^-32.6.
 #define COS_COEFFICIENTS \
   0x1.555548p-5f, -0x1.6c0b06p-10f, 0x1.999998p-16f
 
-// atan x = x + x^3 P(x^2) for P's argument in [0, 1]; error 2^-28.5.
+// atan x = x + x^3 P(x^2).
+// P is fitted on [0, 1], with a relative error of 2^-28.5.
 #define ATAN_COEFFICIENTS \
   -0x1.55553ep-2f, 0x1.9991eap-3f, -0x1.2420fap-3f, 0x1.c092dcp-4f, -0x1.5820e8p-4f, \
   0x1.da89d2p-5f, -0x1.fe56fap-6f, 0x1.6527a6p-7f, -0x1.d5546ap-10f
 
-// asin x = x + x^3 P(x^2) for P's argument in [0, 0.25]; error 2^-27.6.
+// asin x = x + x^3 P(x^2).
+// P is fitted on [0, 0.25], with a relative error of 2^-27.6.
 #define ASIN_COEFFICIENTS \
   0x1.5555c8p-3f, 0x1.330206p-4f, 0x1.747b72p-5f, 0x1.8c415ap-6f, 0x1.5959aap-5f
 
-// erf x = x + x P(x^2) for P's argument in [0, 1]; error 2^-29.3.
+// erf x = x + x P(x^2).
+// P is fitted on [0, 1], with a relative error of 2^-29.3.
 #define ERF_COEFFICIENTS \
   0x1.06eba8p-3f, -0x1.81273ep-2f, 0x1.ce2cf2p-4f, -0x1.b7f88cp-6f, 0x1.54017p-8f, \
   -0x1.a3d7ecp-11f, 0x1.4916f2p-14f
 
-// erfc(1 + x) = erfc(1) 2^(x P(x)) for P's argument in [0, 3]; error 2^-29.2.
+// erfc(1 + x) = erfc(1) 2^(x P(x)).
+// P is fitted on [0, 3], with a relative error of 2^-29.2.
 #define ERF_TAIL_COEFFICIENTS \
   -0x1.e75324p+1f, -0x1.37634cp+0f, -0x1.ea9518p-5f, 0x1.d435ep-7f, -0x1.5affc2p-9f, \
   0x1.1bf92cp-12f
 
-// 1 / erfcx(a) = 1 + sqrt(pi) a + s P(s - 1/2), where s = a / (a + ERFCX_POLE), for P's argument in [-0.5, 0.5]; error 2^-27.3.
+// 1 / erfcx(a) = 1 + sqrt(pi) a + s P(s - 1/2), where s = a / (a + ERFCX_POLE).
+// P is fitted on [-0.5, 0.5], with a relative error of 2^-27.3.
 #define ERFCX_COEFFICIENTS \
   -0x1.4242a2p+0f, 0x1.6bd0dep-2f, 0x1.22c7d6p-1f, -0x1.562c6cp-2f, -0x1.26a28ep-1f, \
   0x1.40eb48p-2f, 0x1.7c4f68p-1f, -0x1.c22582p-3f, -0x1.c909eap-1f, 0x1.fb27d6p-5f, 0x1.4425b8p-1f
 
-// ln gamma(a) = (a - 1/2) ln a - a + ln(2 pi)/2 + P(1/a^2) / a for P's argument in [0, 0.0625]; error 2^-30.9.
+// ln gamma(a) = (a - 1/2) ln a - a + ln(2 pi)/2 + P(1/a^2) / a.
+// P is fitted on [0, 0.0625], with a relative error of 2^-30.9.
 #define STIRLING_COEFFICIENTS \
   0x1.555552p-4f, -0x1.6bdd6cp-9f, 0x1.81b72ap-11f
 
-// sin(pi x) / (pi x) = 1 - (pi x)^2 / 6 + x^4 P(x^2) for P's argument in [0, 0.25]; error 2^-33.8.
+// sin(pi x) / (pi x) = 1 - (pi x)^2 / 6 + x^4 P(x^2).
+// P is fitted on [0, 0.25], with a relative error of 2^-33.8.
 #define SINC_COEFFICIENTS \
   0x1.9f9cbp-1f, -0x1.86a74ep-3f, 0x1.abf5a6p-6f, -0x1.25c06cp-9f
 
-// The modulus of order 0 is 1 + P(1/a^2) / a^2 for P's argument in [0, 0.00390625]; error 2^-29.7.
+// The modulus of order 0 is 1 + P(1/a^2) / a^2.
+// P is fitted on [0, 0.00390625], with a relative error of 2^-29.7.
 #define MODULUS0_COEFFICIENTS \
   -0x1.fff8fap-5f, 0x1.9c7434p-4f
 
-// The phase of order 0 is P(1/a^2) / a for P's argument in [0, 0.00390625]; error 2^-33.3.
+// The phase of order 0 is P(1/a^2) / a.
+// P is fitted on [0, 0.00390625], with a relative error of 2^-33.3.
 #define PHASE0_COEFFICIENTS \
   -0x1.fffffep-4f, 0x1.0a97ap-4f, -0x1.9874fp-3f
 
-// The modulus of order 1 is 1 + P(1/a^2) / a^2 for P's argument in [0, 0.00390625]; error 2^-29.1.
+// The modulus of order 1 is 1 + P(1/a^2) / a^2.
+// P is fitted on [0, 0.00390625], with a relative error of 2^-29.1.
 #define MODULUS1_COEFFICIENTS \
   0x1.7ffd6p-3f, -0x1.836404p-3f
 
-// The phase of order 1 is P(1/a^2) / a for P's argument in [0, 0.00390625]; error 2^-32.1.
+// The phase of order 1 is P(1/a^2) / a.
+// P is fitted on [0, 0.00390625], with a relative error of 2^-32.1.
 #define PHASE1_COEFFICIENTS \
   0x1.8p-2f, -0x1.4ff6ccp-3f, 0x1.6e60d6p-2f
 

@@ -47,54 +47,64 @@
 #define BESSEL_TABLE_END (0x1p+4)
 #define PIECES_PER_BINADE 4
 
-// e^x = 1 + x + x^2 P(x) for P's argument in [-0.347, 0.347]; error 2^-57.8.
+// e^x = 1 + x + x^2 P(x).
+// P is fitted on [-0.347, 0.347], with a relative error of 2^-57.8.
 #define EXP_COEFFICIENTS \
   0x1.000000000000ap-1, 0x1.5555555555504p-3, 0x1.55555555506d4p-5, 0x1.11111111260f9p-7, \
   0x1.6c16c1847025dp-10, 0x1.a01a012fb3bd3p-13, 0x1.a0199970b0f4bp-16, 0x1.71df2p-19, \
   0x1.28adfp-22, 0x1.ad7f7p-26
 
-// 2^x = 1 + x P(x) for P's argument in [-0.5, 0.5]; error 2^-57.1.
+// 2^x = 1 + x P(x).
+// P is fitted on [-0.5, 0.5], with a relative error of 2^-57.1.
 #define EXP2_COEFFICIENTS \
   0x1.62e42fefa39efp-1, 0x1.ebfbdff82c5a3p-3, 0x1.c6b08d704a06dp-5, 0x1.3b2ab6fba0332p-7, \
   0x1.5d87fe78c6e01p-10, 0x1.4309130e9cc2ap-13, 0x1.ffcbfbae415b7p-17, 0x1.62bfc7dd2d639p-20, \
   0x1.b5268p-24, 0x1.e61b5p-28, 0x1.e79b8p-32
 
-// e^x - 1 = x + x^2 P(x) for P's argument in [-0.347, 0.347]; error 2^-58.7.
+// e^x - 1 = x + x^2 P(x).
+// P is fitted on [-0.347, 0.347], with a relative error of 2^-58.7.
 #define EXPM1_COEFFICIENTS \
   0x1p-1, 0x1.555555555554fp-3, 0x1.555555555555ap-5, 0x1.1111111111668p-7, 0x1.6c16c16c19878p-10, \
   0x1.a01a01a8c0016p-13, 0x1.a01a0186b7523p-16, 0x1.71dep-19, 0x1.27e53p-22, 0x1.af5f1p-26, \
   0x1.1ee87p-29
 
-// cosh x = 1 + x^2 P(x^2) for P's argument in [0, 0.120409]; error 2^-58.0.
+// cosh x = 1 + x^2 P(x^2).
+// P is fitted on [0, 0.120409], with a relative error of 2^-58.0.
 #define COSH_COEFFICIENTS \
   0x1.000000000000cp-1, 0x1.555555554feb5p-5, 0x1.6c16c185d41ddp-10, 0x1.a019964e12f4ap-16, \
   0x1.28b07p-22
 
-// sinh x = x + x^3 P(x^2) for P's argument in [0, 0.120409]; error 2^-58.8.
+// sinh x = x + x^3 P(x^2).
+// P is fitted on [0, 0.120409], with a relative error of 2^-58.8.
 #define SINH_COEFFICIENTS \
   0x1.555555555554fp-3, 0x1.1111111111677p-7, 0x1.a01a01a8bc432p-13, 0x1.71dep-19, 0x1.af5f2p-26
 
-// 2 atanh(x/2) = x + x^3 P(x^2) for P's argument in [0, 0.117786]; error 2^-59.2.
+// 2 atanh(x/2) = x + x^3 P(x^2).
+// P is fitted on [0, 0.117786], with a relative error of 2^-59.2.
 #define LOG_COEFFICIENTS \
   0x1.5555555555598p-4, 0x1.999999997ef19p-7, 0x1.249249424c395p-9, 0x1.c71c51eed2ae6p-12, \
   0x1.74664p-14, 0x1.39a1cp-16, 0x1.2f05ap-18
 
-// 2 atanh(x/2) = x + x^3/12 + x^5 P(x^2) for P's argument in [0, 0.117786]; error 2^-65.6.
+// 2 atanh(x/2) = x + x^3/12 + x^5 P(x^2).
+// P is fitted on [0, 0.117786], with a relative error of 2^-65.6.
 #define PRECISE_LOG_COEFFICIENTS \
   0x1.9999999999b64p-7, 0x1.2492492454b9fp-9, 0x1.c71c722f75852p-12, 0x1.745ce9997049fp-14, \
   0x1.3b1efp-16, 0x1.0f7fep-18, 0x1.0e42fp-20
 
-// sin x = x + x^3 P(x^2) for P's argument in [0, 0.64]; error 2^-57.3.
+// sin x = x + x^3 P(x^2).
+// P is fitted on [0, 0.64], with a relative error of 2^-57.3.
 #define SIN_COEFFICIENTS \
   -0x1.5555555555543p-3, 0x1.111111110f0b6p-7, -0x1.a01a019b31fcbp-13, 0x1.71de34c366e5ep-19, \
   -0x1.ae5dep-26, 0x1.5d6d7p-33
 
-// cos x = 1 - x^2/2 + x^4 P(x^2) for P's argument in [0, 0.64]; error 2^-63.3.
+// cos x = 1 - x^2/2 + x^4 P(x^2).
+// P is fitted on [0, 0.64], with a relative error of 2^-63.3.
 #define COS_COEFFICIENTS \
   0x1.5555555555549p-5, -0x1.6c16c16c14af3p-10, 0x1.a01a019c02682p-16, -0x1.27e4f78601ac6p-22, \
   0x1.1ee99p-29, -0x1.8f7e5p-37
 
-// atan x = x + x^3 P(x^2) for P's argument in [0, 1]; error 2^-56.6.
+// atan x = x + x^3 P(x^2).
+// P is fitted on [0, 1], with a relative error of 2^-56.6.
 #define ATAN_COEFFICIENTS \
   -0x1.5555555555533p-2, 0x1.9999999995ebdp-3, -0x1.2492492390a0fp-3, 0x1.c71c7181d8239p-4, \
   -0x1.745d11bfb3352p-4, 0x1.3b1366edd2b4cp-4, -0x1.110e51d8af612p-4, 0x1.e1bba2af8c565p-5, \
@@ -102,26 +112,30 @@
   -0x1.e9ec8786b99d7p-6, 0x1.682c61b41f05ep-6, -0x1.c7716p-7, 0x1.d78ecp-8, -0x1.7a0eap-9, \
   0x1.b3bfp-11, -0x1.3f034p-13, 0x1.bb9cfp-17
 
-// asin x = x + x^3 P(x^2) for P's argument in [0, 0.25]; error 2^-55.7.
+// asin x = x + x^3 P(x^2).
+// P is fitted on [0, 0.25], with a relative error of 2^-55.7.
 #define ASIN_COEFFICIENTS \
   0x1.555555555537bp-3, 0x1.333333336f867p-4, 0x1.6db6db4236b45p-5, 0x1.f1c72c40cbaefp-6, \
   0x1.6e89f40f65ce9p-6, 0x1.1c6be15966088p-6, 0x1.c6fddd49d828cp-7, 0x1.8ec22p-7, 0x1.abd7p-8, \
   0x1.3fef8p-6, -0x1.09cb3p-6, 0x1.056acp-5
 
-// erf x = x + x P(x^2) for P's argument in [0, 1]; error 2^-56.0.
+// erf x = x + x P(x^2).
+// P is fitted on [0, 1], with a relative error of 2^-56.0.
 #define ERF_COEFFICIENTS \
   0x1.06eba8214db68p-3, -0x1.812746b0379b3p-2, 0x1.ce2f21a040a44p-4, -0x1.b82ce311f536ep-6, \
   0x1.565bccf8d7f15p-8, -0x1.c02db03830439p-11, 0x1.f9a2ba704ee56p-14, -0x1.f4ca4c2cf6ab7p-17, \
   0x1.b97fdp-20, -0x1.5c072p-23, 0x1.d71afp-27, -0x1.abadep-31
 
-// erfc(1 + x) = erfc(1) 2^(x P(x)) for P's argument in [0, 5]; error 2^-55.6.
+// erfc(1 + x) = erfc(1) 2^(x P(x)).
+// P is fitted on [0, 5], with a relative error of 2^-55.6.
 #define ERF_TAIL_COEFFICIENTS \
   -0x1.e75328fe78c47p+1, -0x1.37627e9b5d1cbp+0, -0x1.eb3136869b6p-5, 0x1.da576423d8c9ep-7, \
   -0x1.7603db3f3570cp-9, 0x1.6701d7452cef1p-12, 0x1.3e3ad0b893111p-15, -0x1.4924d5a1c006p-15, \
   0x1.d40f89fd0d209p-17, -0x1.9c5fep-19, 0x1.3ad34p-22, 0x1.6c662p-24, -0x1.a169bp-25, \
   0x1.a9f99p-27, -0x1.08113p-29, 0x1.7ea14p-33, -0x1.f3d11p-38
 
-// 1 / erfcx(a) = 1 + sqrt(pi) a + s P(s - 1/2), where s = a / (a + ERFCX_POLE), for P's argument in [-0.5, 0.5]; error 2^-55.7.
+// 1 / erfcx(a) = 1 + sqrt(pi) a + s P(s - 1/2), where s = a / (a + ERFCX_POLE).
+// P is fitted on [-0.5, 0.5], with a relative error of 2^-55.7.
 #define ERFCX_COEFFICIENTS \
   -0x1.4242a28e1b654p+0, 0x1.6bd0cdf6bafe5p-2, 0x1.22c9d2aa79d6ep-1, -0x1.56219f07c2297p-2, \
   -0x1.2716eea9a8eb7p-1, 0x1.3f25efaa6e782p-2, 0x1.8596748df0ae4p-1, -0x1.87dc4b40afe1dp-3, \
@@ -130,32 +144,38 @@
   0x1.f600cp-1, -0x1.63b97p+1, -0x1.82ed2p+1, 0x1.2ccb2p+0, 0x1.07fa3p+2, 0x1.4aa64p+0, \
   -0x1.9aeafp+1, -0x1.3cb54p+1, 0x1.26c02p+0, 0x1.59fb5p+0
 
-// ln gamma(a) = (a - 1/2) ln a - a + ln(2 pi)/2 + P(1/a^2) / a for P's argument in [0, 0.0625]; error 2^-58.0.
+// ln gamma(a) = (a - 1/2) ln a - a + ln(2 pi)/2 + P(1/a^2) / a.
+// P is fitted on [0, 0.0625], with a relative error of 2^-58.0.
 #define STIRLING_COEFFICIENTS \
   0x1.555555555554cp-4, -0x1.6c16c16bb9b54p-9, 0x1.a019ffe297954p-11, -0x1.3812953528dfbp-11, \
   0x1.b90dbp-11, -0x1.f0bfp-10, 0x1.7a7edp-8, -0x1.258d2p-6, 0x1.1b376p-5
 
-// sin(pi x) / (pi x) = 1 - (pi x)^2 / 6 + x^4 P(x^2) for P's argument in [0, 0.25]; error 2^-61.2.
+// sin(pi x) / (pi x) = 1 - (pi x)^2 / 6 + x^4 P(x^2).
+// P is fitted on [0, 0.25], with a relative error of 2^-61.2.
 #define SINC_COEFFICIENTS \
   0x1.9f9cb402bc44p-1, -0x1.86a8e4720aca8p-3, 0x1.ac6805ccd942bp-6, -0x1.338169abd25ddp-9, \
   0x1.3746a72df779ep-13, -0x1.d3e85p-18, 0x1.075d5p-22
 
-// The modulus of order 0 is 1 + P(1/a^2) / a^2 for P's argument in [0, 0.00390625]; error 2^-56.8.
+// The modulus of order 0 is 1 + P(1/a^2) / a^2.
+// P is fitted on [0, 0.00390625], with a relative error of 2^-56.8.
 #define MODULUS0_COEFFICIENTS \
   -0x1.fffffffffd857p-5, 0x1.a7ffffd8ba282p-4, -0x1.15efd26f4630ap-1, 0x1.7638ap+2, -0x1.a7ffap+6, \
   0x1.4d826p+11, -0x1.cbef8p+15
 
-// The phase of order 0 is P(1/a^2) / a for P's argument in [0, 0.00390625]; error 2^-59.6.
+// The phase of order 0 is P(1/a^2) / a.
+// P is fitted on [0, 0.00390625], with a relative error of 2^-59.6.
 #define PHASE0_COEFFICIENTS \
   -0x1.ffffffffffff2p-4, 0x1.0aaaaaaa7a5fdp-4, -0x1.ad3331cbb2cfap-3, 0x1.a357220ceb51dp+0, \
   -0x1.7759ap+4, 0x1.07be7p+9, -0x1.def13p+13, 0x1.5eb5p+18
 
-// The modulus of order 1 is 1 + P(1/a^2) / a^2 for P's argument in [0, 0.00390625]; error 2^-56.9.
+// The modulus of order 1 is 1 + P(1/a^2) / a^2.
+// P is fitted on [0, 0.00390625], with a relative error of 2^-56.9.
 #define MODULUS1_COEFFICIENTS \
   0x1.7fffffffff354p-3, -0x1.8bffffe8db48fp-3, 0x1.9c4fcb398e484p-1, -0x1.ef3f3p+2, 0x1.077bp+7, \
   -0x1.8fc91p+11, 0x1.0e9bcp+16
 
-// The phase of order 1 is P(1/a^2) / a for P's argument in [0, 0.00390625]; error 2^-59.4.
+// The phase of order 1 is P(1/a^2) / a.
+// P is fitted on [0, 0.00390625], with a relative error of 2^-59.4.
 #define PHASE1_COEFFICIENTS \
   0x1.7fffffffffffcp-2, -0x1.4fffffffe4652p-3, 0x1.7bcccbfe6d2b2p-2, -0x1.2f47c4171e416p+1, \
   0x1.e9b1dp+4, -0x1.44e93p+9, 0x1.1d93fp+14, -0x1.9b6f4p+18

@@ -7,6 +7,7 @@
 
 #define HAS_ACCURATE_APPROXIMATIONS 0
 #define ESTIMATES_TAKE_DENORMALS 0
+#define TAKES_POINTERS
 
 // clang has no builtin for it.
 double rsqrt_approx_f64(double) __asm("llvm.nvvm.rsqrt.approx.ftz.d");
