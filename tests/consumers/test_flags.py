@@ -60,7 +60,7 @@ def test_any_library_set_works_in_any_code_object_version(family_dist, tmp_path,
     chosen = flags(family_dist, consumer, "gfx1151")
     clang(*chosen, *kernel)
     assert target_of(tmp_path / "k") == ("gfx1151", 32)
-    assert "<dl_global_id>" not in (current := disassembly(tmp_path / "k"))
+    assert "s_swappc" not in (current := disassembly(tmp_path / "k"))
 
     assert "amdhsa_code_object_version" in clang_error("-mcode-object-version=4", *chosen, *kernel)
     clang(*flags(family_dist, consumer, "gfx1151", "--code-object-version", 4), *kernel)
@@ -136,7 +136,7 @@ def test_openmp_takes_any_library_set(family_dist, tmp_path):
     chosen = flags(family_dist, "openmp", "gfx1151")
     clang(*chosen, "--no-offloadlib", "-O2", "count.c", "-o", "count", cwd=tmp_path)
     code = disassembly(embedded(tmp_path / "count", "gfx1151"))
-    assert "row_" in code
+    assert "row_" in code and "s_swappc" not in code
 
 
 @real_tools

@@ -1,7 +1,6 @@
 """Triton, which compiles without a GPU."""
 
 import json
-import re
 
 import pytest
 
@@ -39,7 +38,7 @@ def test_any_library_set_links_even_from_a_family(bundled_dist, tmp_path):
     dist = part_of(bundled_dist, tmp_path / "dist", "gfx11-generic")
     triton(tmp_path, ("bundled", "gfx1151", extern_libs(dist, "gfx1151")))
     ir = (tmp_path / "0.ll").read_text()
-    assert "llvm.amdgcn.update.dpp" in ir and not re.search("declare.*@dl_|@__oclc", ir)
+    assert "llvm.amdgcn.update.dpp" in ir and "@dl_" not in ir and "@__oclc" not in ir
 
 
 @pytest.mark.parametrize(("cpu", "wave"), [("gfx1100", 64), ("gfx942", 64)])
