@@ -219,7 +219,8 @@ def test_llvms_own_tools_read_the_archive(bundled_dist):
     data = path.read_bytes()
     members = archive.members(data)
     assert run("llvm-ar-22", "t", path).split() == [member.name for member in members]
-    assert all("wave64" in ir_of(data[start:end]) for _, start, end in members[:-2])
+    code = [ir for _, start, end in members if "define " in (ir := ir_of(data[start:end]))]
+    assert code and all('!"devlibs wave size", !"wave64"' in ir for ir in code)
 
 
 PADDING = "".join(f"x = x * {n} + (x >> {n % 7}); " for n in range(3, 200))

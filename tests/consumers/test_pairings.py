@@ -1,5 +1,7 @@
 """Stock tools refuse another variant's archives wherever the code differs, and only there."""
 
+import os
+
 import pytest
 
 from consumers.stock import AMDGCN, clang, clang_error, disassembly, flags
@@ -106,6 +108,18 @@ def test_a_kernels_split_workgroups_reach_a_librarys_fence(project, tmp_path, le
         clang(*command, mode)
         code = disassembly(tmp_path / "k")
         assert ("buffer_wbinvl1_vol" in code) == invalidates and "s_swappc" not in code
+
+
+def test_a_function_that_synchronises_through_another_set_is_inlined(project, tmp_path):
+    low = Project(tmp_path / "low").matrix("gfx90a: 64", "name: low")
+    fence = 'void fence(void) { __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup"); }'
+    low.library({"a.c": fence}, name="low").build()
+    far = "void fence(void); float far(float x) { fence(); return x; }"
+    project.matrix("gfx90a: 64").library({"a.c": far}, "needs: low/low", "far")
+    project.build(env={**os.environ, "DEVLIBS_PATH": str(low.dist)})
+    command = bare(project, tmp_path, "far", ("gfx90a", 64), ("gfx90a", 64))
+    clang(*command, low.folder("gfx90a", 64) / "liblow.a", "-O0", "-mtgsplit")
+    assert "buffer_wbinvl1_vol" in disassembly(tmp_path / "k")
 
 
 def test_as_a_source_an_archive_serves_only_the_processors_that_it_suits(built, project):

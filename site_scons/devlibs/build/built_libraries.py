@@ -24,6 +24,7 @@ class BuiltLibrary:
         self.key = digest(f"{key} {self.code}")
         self.left_out, self.overrides = build.interface.left_out, build.overrides
         self.exports, self.borrowed = build.interface.exports(), build.borrowed
+        self.synchronising = build.interface.synchronising
         self._recipe, self._linked = recipe, linked
 
     def archive(self) -> bytes:

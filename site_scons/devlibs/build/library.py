@@ -175,7 +175,10 @@ class LibraryStage(Stage[LibraryResult]):
                 other.builds[other.variants[str(variant)]].interface.offer(stage.library.name)
             )
         borrowed = borrowed_contents(self.plan, self.library, variant).items()
-        return offers + [Needed(name, each.exports, each.left_out) for name, each in borrowed]
+        return offers + [
+            Needed(name, each.exports, each.left_out, synchronising=each.synchronising)
+            for name, each in borrowed
+        ]
 
     def _surroundings(self, variant: Variant, needed: list[Needed]) -> Surroundings:
         return Surroundings(
