@@ -49,6 +49,17 @@ def test_a_page_of_commands(tmp_path, page):
     follow(f"docs/{page}.md", tmp_path)
 
 
+@pytest.mark.real_tools
+def test_the_guide_for_packagers(tmp_path, rocm_bitcode):
+    follow("docs/packager-guide.md", tmp_path, ROCM=str(rocm_bitcode))
+
+
+def test_the_guide_for_jits(tmp_path):
+    follow("docs/jit-guide.md", tmp_path)
+    script = "".join(blocks("docs/jit-guide.md", "python"))
+    assert "no wave64 variant serves gfx942" in run(sys.executable, "-c", script, cwd=tmp_path)
+
+
 def test_linking(tmp_path):
     follow("docs/linking.md", tmp_path)
     script = "".join(blocks("docs/linking.md", "python"))

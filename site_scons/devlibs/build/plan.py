@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -92,6 +92,10 @@ def _our_code() -> str:
     return digest(b"".join(map(Path.read_bytes, sorted(paths))))
 
 
+def _is_bundled(request: Request) -> bool:
+    return not request.config or request.config.resolve() == projects.bundled_config()
+
+
 def _project(request: Request) -> Project:
     config, overlay = request.config or projects.bundled_config(), request.overlay
     keys = request.keys or projects.read(config, overlay)
@@ -102,7 +106,9 @@ def _project(request: Request) -> Project:
         libraries += projects.declared_in(config.parent, overlay)
     name = rocm.NAME if request.from_rocm else None
     if request.config or not (request.from_rocm or request.declared):
-        return projects.of(keys, config.parent, libraries, overlay, name)
+        project = projects.of(keys, config.parent, libraries, overlay, name)
+        # The bundled project may lend ROCm its matrix, but never its name.
+        return replace(project, name=name) if name and _is_bundled(request) else project
     folder = request.declared[0].folder if request.declared else config.parent
     matrix = document.of(
         {"targets": {v.cpu: "all" for v in preset("default", request.toolchain.major)}},
@@ -114,8 +120,7 @@ def _project(request: Request) -> Project:
 def plan(request: Request, progress: Progress) -> Plan:
     toolchain, project = request.toolchain.checked(), _project(request)
     variants = preset(request.preset, toolchain.major) if request.preset else project.variants
-    is_bundled = not request.config or request.config.resolve() == projects.bundled_config()
-    is_default = bool(request.preset) or is_bundled
+    is_default = bool(request.preset) or _is_bundled(request)
     if request.targets:
         named = {v for text in request.targets for v in _named(text, project, variants, is_default)}
         variants = sorted(named, key=lambda variant: variant.order)
