@@ -209,7 +209,7 @@ def write(out, version):
         index.put(index.checked(Part(cpu, {f"t/{cpu}/wave32/{name}": file for name in names})))
     index.drop("a" if version else "c")
     index.put(index.checked(Part("headers", {"h/same.h": file, f"h/{version}/h.h": file})))
-    index.finish()
+    index.finish({})
 
 def dying(call):
     def counted(*arguments, **options):

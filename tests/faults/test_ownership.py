@@ -173,3 +173,17 @@ def test_a_header_that_an_override_replaces_reaches_its_variants_kernels(built):
     (built.root / "libs/lib/newer/lib.h").rename(built.root / "libs/lib/newer/other.h")
     built.build()
     assert not (built.folder() / "include").exists()
+
+
+def test_a_header_may_become_a_folder_and_a_file_again(built):
+    for name in ("vector", "vector/a.h", "vector"):
+        shutil.rmtree(built.root / "libs/lib/include")
+        built.write(f"libs/lib/include/{name}", "#pragma once")
+        built.build()
+        assert list(digests(built.dist / "include")) == [name]
+
+
+def test_headers_that_are_built_in_place_are_still_installed(built, tmp_path):
+    built.build("--out", out := built.root / "libs/lib")
+    devlibs("install", "--dist", out, "--prefix", tmp_path / "p")
+    assert [path.name for path in (tmp_path / "p").rglob("include/*")] == ["lib.h"]

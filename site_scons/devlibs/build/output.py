@@ -98,7 +98,8 @@ class Output:
         present = readable_in(plan.out) if plan.is_subset or errors else made
         settings = {name: File.of(data) for name, data in generated.root_files(present).items()}
         index.put(index.checked(Part(SETTINGS, settings)))
-        index.finish()
+        ours = {name for part in copied for name in part.files}
+        index.finish({name: read(path).digest for name, path in public.items() if name not in ours})
         for note in index.notes:
             plan.progress.say(f"devlibs: note: {note}")
         if errors:

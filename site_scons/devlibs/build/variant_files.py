@@ -68,7 +68,7 @@ class VariantFiles:
             members,
             built.overrides,
             built.borrowed,
-            getattr(built, "synchronising", []),
+            built.synchronising,
         )
         files = {library.archive: data, library.contents: contents.encode()}
         files[library.bitcode] = bitcode = built.bitcode()

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -52,24 +53,31 @@ class Index(Ledger):
                 own = files | {manifest.NAME: self.digest(f"{name}/{manifest.NAME}") or ""}
                 self.adopt(part, ((f"{name}/{file}", sha) for file, sha in own.items()))
 
-    def finish(self) -> None:
-        if not self.is_finished():
-            write_atomically(self.file, self._text(), self.base / PARTIAL)
+    def finish(self, theirs: Mapping[str, str]) -> None:
+        """`theirs` holds the shared files that were there first: not ours, but to be installed."""
+        data = {"format": manifest.FORMAT, "parts": self._parts()}
+        data |= {"theirs": theirs} if theirs else {}
+        text = json.dumps(data, indent=1, sort_keys=True).encode() + b"\n"
+        if self.digest(INDEX) != digest(text) or os.path.lexists(self.base / PARTIAL):
+            write_atomically(self.file, text, self.base / PARTIAL)
 
     def is_finished(self) -> bool:
+        stored = self._stored()
+        theirs = (self.holds(name, sha) for name, sha in stored.get("theirs", {}).items())
         is_littered = os.path.lexists(self.base / PARTIAL)
-        return self.digest(INDEX) == digest(self._text()) and not is_littered
+        return stored.get("parts") == self._parts() and all(theirs) and not is_littered
 
     def finished_part(self, part: str) -> Part:
         """The part's files, to be read from where they are."""
         stored, entries = self._stored(), self.listed(part)
         if "parts" in stored and entries and stored["parts"].get(part) != digest(encode(entries)):
             raise InputError(f"{self.base} is not a finished build; build it again")
-        return Part(part, {name: File(self.base / name, sha) for name, sha in sorted(entries)})
+        theirs = {e for e in stored.get("theirs", {}).items() if shared_part(e[0]) == part}
+        files = sorted(entries | set(filter(self.may_list, theirs)))
+        return Part(part, {name: File(self.base / name, sha) for name, sha in files})
 
-    def _text(self) -> bytes:
-        parts = {name: self.digest(list_of(_LISTS, name)) for name in self.parts()}
-        return json.dumps({"format": manifest.FORMAT, "parts": parts}, indent=1).encode() + b"\n"
+    def _parts(self) -> dict[str, str | None]:
+        return {name: self.digest(list_of(_LISTS, name)) for name in self.parts()}
 
     def _stored(self) -> dict[str, Any]:
         """No list can hold this file's digest, so it is known by its shape."""
@@ -80,7 +88,7 @@ class Index(Ledger):
             version = data.pop("format", 1)
             if type(version) is int and version > manifest.FORMAT:
                 raise InputError(f"{self.file} has format {version}; upgrade devlibs to use it")
-            if set(data) in ({"files", "variants"}, {"parts"}):
+            if set(data) in ({"files", "variants"}, {"parts"}, {"parts", "theirs"}):
                 return {key: dict(value.items()) for key, value in data.items()}
         except (ValueError, TypeError, AttributeError, RecursionError):
             pass

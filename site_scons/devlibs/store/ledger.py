@@ -73,8 +73,8 @@ class Ledger:
     def listed(self, part: str) -> Entries:
         if part not in self._listed:
             path, entries = self.base / list_of(self._lists, part), set()
-            lines = os.fsdecode(read_input(path)).splitlines() if os.path.lexists(path) else []
-            for number, line in enumerate(lines, 1):
+            lines = read_input(path).splitlines() if os.path.lexists(path) else []
+            for number, line in enumerate(map(os.fsdecode, lines), 1):
                 if not (match := self._line.fullmatch(line)):
                     raise InputError(
                         f"{path}:{number} does not name a file that devlibs writes; "
@@ -86,7 +86,10 @@ class Ledger:
 
     def adopt(self, part: str, entries: Iterable[tuple[str, str]]) -> None:
         """Count these as listed, on the word of another record."""
-        self.listed(part).update(e for e in entries if self._line.fullmatch(f"{e[1]}  {e[0]}"))
+        self.listed(part).update(filter(self.may_list, entries))
+
+    def may_list(self, entry: tuple[str, str]) -> bool:
+        return bool(self._line.fullmatch(f"{entry[1]}  {entry[0]}"))
 
     def disown(self, part: str, names: Collection[str]) -> None:
         self._listed[part] = {entry for entry in self.listed(part) if entry[0] not in names}
@@ -113,11 +116,17 @@ class Ledger:
             raise InputError(f"{path} is in the way, and devlibs did not write it; move it")
         names, files = {name for name, _ in listed}, dict(part.files)
         for name, file in part.files.items():
+            if "\n" in name or "\r" in name:
+                raise InputError(
+                    f"{name!r} has a line break, which no file list can hold; rename it"
+                )
             found = self.digest(name)
+            if found == "" and any(other.startswith(f"{name}/") for other in names):
+                continue  # A folder of ours is becoming a file.
             is_in_variant = bool(folder) and name.startswith(f"{folder}/")
             if found is None or (name, found) in listed or (is_in_variant and name in names):
                 continue
-            if is_in_variant or not self._holds(name, file):
+            if is_in_variant or not self.holds(name, file.digest):
                 cause = "it has been changed" if name in names else "devlibs did not write it"
                 raise InputError(f"{self.path(name)} is in the way, and {cause}; move it")
             del files[name]
@@ -129,9 +138,9 @@ class Ledger:
         if folder and not os.path.lexists(self.path(folder)):
             remove_with_empty_parents(Path(self.path(folder)), self.base)
 
-    def _holds(self, name: str, file: File) -> bool:
-        path = os.path.realpath(self.path(name))
-        return self._storage.digest_of(path) == file.digest
+    def holds(self, name: str, sha: str) -> bool:
+        """Unlike `digest`, this follows a symbolic link."""
+        return self._storage.digest_of(os.path.realpath(self.path(name))) == sha
 
     def put(self, part: Part) -> bool:
         """Write a part that has been `checked`. Return whether anything had to change."""
@@ -145,13 +154,10 @@ class Ledger:
         inside = {name for name in (*part.files, *gone) if folder and name.startswith(f"{folder}/")}
         if inside & (due | gone):
             self._swap(folder, {n: f for n, f in part.files.items() if n in inside}, old | new)
-        if old != new:
-            for above in {
-                os.path.dirname(self.path(name)) for name, _ in old if name not in inside
-            }:
-                self._storage.remove(f"{above}/{PARTIAL}")
-        for name in sorted(due - inside):
-            self._storage.replace(self.path(name), part.files[name])
+        for above in {
+            os.path.dirname(self.path(name)) for name, _ in old - new if name not in inside
+        }:
+            self._storage.remove(f"{above}/{PARTIAL}")
         # A variant's manifest goes first, so that nothing selects what is left of it.
         for name in sorted(gone - inside, key=lambda name: not _VARIANT.fullmatch(name)):
             if (name, found := self.digest(name)) in old or found is None:
@@ -159,6 +165,8 @@ class Ledger:
                 self.removed += [name] if found else []
             else:
                 self.notes.append(f"kept {self.path(name)}, which has been changed")
+        for name in sorted(due - inside):
+            self._storage.replace(self.path(name), part.files[name])
         self._record(part.name, new)
         return bool(due or gone)
 
