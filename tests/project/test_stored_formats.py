@@ -1,7 +1,7 @@
 """What users stored with a release must open in every later one.
 
 Each format-N folder is a project and its build, as the first release of that format wrote them.
-Each installed-N is that build in a prefix.
+Each installed-N is that build, or a part of it, in a prefix.
 Never make them again: add a folder for a new format.
 """
 

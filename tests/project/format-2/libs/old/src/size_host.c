@@ -1,0 +1,1 @@
+#error "This source is excluded."

@@ -1,0 +1,1 @@
+int scaled_size(void);

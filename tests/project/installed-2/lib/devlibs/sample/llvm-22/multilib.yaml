@@ -1,0 +1,365 @@
+MultilibVersion: 1.0
+Variants:
+- {"Dir": "amdgcn-amd-amdhsa/gfx600/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx600-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx601/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx601-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx602/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx602-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx700/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx700-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx701/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx701-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx702/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx702-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx703/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx703-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx704/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx704-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx705/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx705-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx801/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx801-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx801/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx801-xnack+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx801/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx801-xnack--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx802/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx802-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx803/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx803-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx805/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx805-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx810/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx810-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx810/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx810-xnack+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx810/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx810-xnack--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx9-generic/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx9-generic-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx9-generic/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx9-generic-xnack+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx9-generic/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx9-generic-xnack--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx900/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx900-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx900/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx900-xnack+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx900/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx900-xnack--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx902/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx902-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx902/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx902-xnack+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx902/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx902-xnack--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx904/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx904-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx904/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx904-xnack+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx904/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx904-xnack--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx906/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx906-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx906/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx906-xnack+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx906/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx906-xnack--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx906/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx906-sramecc+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx906/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx906-sramecc+-xnack+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx906/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx906-sramecc+-xnack--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx906/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx906-sramecc--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx906/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx906-sramecc--xnack+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx906/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx906-sramecc--xnack--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx908/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx908-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx908/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx908-xnack+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx908/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx908-xnack--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx908/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx908-sramecc+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx908/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx908-sramecc+-xnack+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx908/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx908-sramecc+-xnack--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx908/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx908-sramecc--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx908/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx908-sramecc--xnack+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx908/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx908-sramecc--xnack--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx909/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx909-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx909/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx909-xnack+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx909/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx909-xnack--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx90a/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx90a-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx90a/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx90a-xnack+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx90a/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx90a-xnack--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx90a/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx90a-sramecc+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx90a/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx90a-sramecc+-xnack+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx90a/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx90a-sramecc+-xnack--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx90a/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx90a-sramecc--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx90a/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx90a-sramecc--xnack+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx90a/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx90a-sramecc--xnack--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx90c/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx90c-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx90c/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx90c-xnack+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx90c/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx90c-xnack--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx9-4-generic/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx9-4-generic-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx9-4-generic/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx9-4-generic-xnack+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx9-4-generic/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx9-4-generic-xnack--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx9-4-generic/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx9-4-generic-sramecc+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx9-4-generic/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx9-4-generic-sramecc+-xnack+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx9-4-generic/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx9-4-generic-sramecc+-xnack--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx9-4-generic/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx9-4-generic-sramecc--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx9-4-generic/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx9-4-generic-sramecc--xnack+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx9-4-generic/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx9-4-generic-sramecc--xnack--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx942/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx942-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx942/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx942-xnack+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx942/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx942-xnack--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx942/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx942-sramecc+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx942/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx942-sramecc+-xnack+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx942/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx942-sramecc+-xnack--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx942/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx942-sramecc--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx942/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx942-sramecc--xnack+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx942/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx942-sramecc--xnack--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx950/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx950-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx950/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx950-xnack+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx950/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx950-xnack--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx950/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx950-sramecc+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx950/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx950-sramecc+-xnack+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx950/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx950-sramecc+-xnack--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx950/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx950-sramecc--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx950/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx950-sramecc--xnack+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx950/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx950-sramecc--xnack--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx10-1-generic/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx10-1-generic-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx10-1-generic/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx10-1-generic-xnack+-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx10-1-generic/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx10-1-generic-xnack--wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx10-1-generic/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx10-1-generic-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx10-1-generic/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx10-1-generic-xnack+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx10-1-generic/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx10-1-generic-xnack--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1010/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1010-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1010/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1010-xnack+-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1010/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1010-xnack--wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1010/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1010-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1010/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1010-xnack+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1010/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1010-xnack--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1011/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1011-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1011/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1011-xnack+-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1011/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1011-xnack--wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1011/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1011-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1011/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1011-xnack+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1011/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1011-xnack--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1012/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1012-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1012/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1012-xnack+-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1012/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1012-xnack--wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1012/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1012-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1012/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1012-xnack+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1012/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1012-xnack--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1013/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1013-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1013/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1013-xnack+-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1013/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1013-xnack--wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1013/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1013-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1013/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1013-xnack+-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1013/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1013-xnack--wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx10-3-generic/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx10-3-generic-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx10-3-generic/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx10-3-generic-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1030/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1030-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1030/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1030-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1031/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1031-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1031/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1031-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1032/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1032-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1032/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1032-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1033/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1033-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1033/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1033-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1034/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1034-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1034/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1034-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1035/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1035-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1035/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1035-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1036/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1036-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1036/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1036-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1100/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1100-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx11-generic/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1100-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1101/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1101-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx11-generic/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1101-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1102/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1102-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx11-generic/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1102-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx11-generic/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx11-generic-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx11-generic/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx11-generic-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1103/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1103-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx11-generic/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1103-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1150/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1150-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx11-generic/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1150-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1151/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1151-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx11-generic/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1151-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1152/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1152-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx11-generic/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1152-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1153/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1153-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx11-generic/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1153-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1154/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1154-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx11-generic/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1154-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx11-7-generic/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx11-7-generic-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx11-7-generic/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx11-7-generic-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1170/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1170-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1170/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1170-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1171/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1171-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1171/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1171-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1172/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1172-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1172/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1172-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx12-generic/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx12-generic-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx12-generic/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx12-generic-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1200/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1200-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1200/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1200-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1201/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1201-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1201/wave64", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1201-wave64"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx12-5-generic/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx12-5-generic-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1250/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1250-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1250/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1250-sramecc+-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1250/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1250-sramecc--wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1251/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1251-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1251/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1251-sramecc+-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1251/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1251-sramecc--wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx13-generic/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx13-generic-wave32"]}
+- {"Dir": "amdgcn-amd-amdhsa/gfx1310/wave32", "Flags": ["--target=amdgcn-amd-amdhsa", "-fmultilib-flag=gfx1310-wave32"]}
+Flags:
+- Name: devlibs
+  Default: no-devlibs
+  Values:
+  - Name: no-devlibs
+  - Name: gfx600-wave64
+  - Name: gfx601-wave64
+  - Name: gfx602-wave64
+  - Name: gfx700-wave64
+  - Name: gfx701-wave64
+  - Name: gfx702-wave64
+  - Name: gfx703-wave64
+  - Name: gfx704-wave64
+  - Name: gfx705-wave64
+  - Name: gfx801-wave64
+  - Name: gfx801-xnack+-wave64
+  - Name: gfx801-xnack--wave64
+  - Name: gfx802-wave64
+  - Name: gfx803-wave64
+  - Name: gfx805-wave64
+  - Name: gfx810-wave64
+  - Name: gfx810-xnack+-wave64
+  - Name: gfx810-xnack--wave64
+  - Name: gfx9-generic-wave64
+  - Name: gfx9-generic-xnack+-wave64
+  - Name: gfx9-generic-xnack--wave64
+  - Name: gfx900-wave64
+  - Name: gfx900-xnack+-wave64
+  - Name: gfx900-xnack--wave64
+  - Name: gfx902-wave64
+  - Name: gfx902-xnack+-wave64
+  - Name: gfx902-xnack--wave64
+  - Name: gfx904-wave64
+  - Name: gfx904-xnack+-wave64
+  - Name: gfx904-xnack--wave64
+  - Name: gfx906-wave64
+  - Name: gfx906-xnack+-wave64
+  - Name: gfx906-xnack--wave64
+  - Name: gfx906-sramecc+-wave64
+  - Name: gfx906-sramecc+-xnack+-wave64
+  - Name: gfx906-sramecc+-xnack--wave64
+  - Name: gfx906-sramecc--wave64
+  - Name: gfx906-sramecc--xnack+-wave64
+  - Name: gfx906-sramecc--xnack--wave64
+  - Name: gfx908-wave64
+  - Name: gfx908-xnack+-wave64
+  - Name: gfx908-xnack--wave64
+  - Name: gfx908-sramecc+-wave64
+  - Name: gfx908-sramecc+-xnack+-wave64
+  - Name: gfx908-sramecc+-xnack--wave64
+  - Name: gfx908-sramecc--wave64
+  - Name: gfx908-sramecc--xnack+-wave64
+  - Name: gfx908-sramecc--xnack--wave64
+  - Name: gfx909-wave64
+  - Name: gfx909-xnack+-wave64
+  - Name: gfx909-xnack--wave64
+  - Name: gfx90a-wave64
+  - Name: gfx90a-xnack+-wave64
+  - Name: gfx90a-xnack--wave64
+  - Name: gfx90a-sramecc+-wave64
+  - Name: gfx90a-sramecc+-xnack+-wave64
+  - Name: gfx90a-sramecc+-xnack--wave64
+  - Name: gfx90a-sramecc--wave64
+  - Name: gfx90a-sramecc--xnack+-wave64
+  - Name: gfx90a-sramecc--xnack--wave64
+  - Name: gfx90c-wave64
+  - Name: gfx90c-xnack+-wave64
+  - Name: gfx90c-xnack--wave64
+  - Name: gfx9-4-generic-wave64
+  - Name: gfx9-4-generic-xnack+-wave64
+  - Name: gfx9-4-generic-xnack--wave64
+  - Name: gfx9-4-generic-sramecc+-wave64
+  - Name: gfx9-4-generic-sramecc+-xnack+-wave64
+  - Name: gfx9-4-generic-sramecc+-xnack--wave64
+  - Name: gfx9-4-generic-sramecc--wave64
+  - Name: gfx9-4-generic-sramecc--xnack+-wave64
+  - Name: gfx9-4-generic-sramecc--xnack--wave64
+  - Name: gfx942-wave64
+  - Name: gfx942-xnack+-wave64
+  - Name: gfx942-xnack--wave64
+  - Name: gfx942-sramecc+-wave64
+  - Name: gfx942-sramecc+-xnack+-wave64
+  - Name: gfx942-sramecc+-xnack--wave64
+  - Name: gfx942-sramecc--wave64
+  - Name: gfx942-sramecc--xnack+-wave64
+  - Name: gfx942-sramecc--xnack--wave64
+  - Name: gfx950-wave64
+  - Name: gfx950-xnack+-wave64
+  - Name: gfx950-xnack--wave64
+  - Name: gfx950-sramecc+-wave64
+  - Name: gfx950-sramecc+-xnack+-wave64
+  - Name: gfx950-sramecc+-xnack--wave64
+  - Name: gfx950-sramecc--wave64
+  - Name: gfx950-sramecc--xnack+-wave64
+  - Name: gfx950-sramecc--xnack--wave64
+  - Name: gfx10-1-generic-wave32
+  - Name: gfx10-1-generic-xnack+-wave32
+  - Name: gfx10-1-generic-xnack--wave32
+  - Name: gfx10-1-generic-wave64
+  - Name: gfx10-1-generic-xnack+-wave64
+  - Name: gfx10-1-generic-xnack--wave64
+  - Name: gfx1010-wave32
+  - Name: gfx1010-xnack+-wave32
+  - Name: gfx1010-xnack--wave32
+  - Name: gfx1010-wave64
+  - Name: gfx1010-xnack+-wave64
+  - Name: gfx1010-xnack--wave64
+  - Name: gfx1011-wave32
+  - Name: gfx1011-xnack+-wave32
+  - Name: gfx1011-xnack--wave32
+  - Name: gfx1011-wave64
+  - Name: gfx1011-xnack+-wave64
+  - Name: gfx1011-xnack--wave64
+  - Name: gfx1012-wave32
+  - Name: gfx1012-xnack+-wave32
+  - Name: gfx1012-xnack--wave32
+  - Name: gfx1012-wave64
+  - Name: gfx1012-xnack+-wave64
+  - Name: gfx1012-xnack--wave64
+  - Name: gfx1013-wave32
+  - Name: gfx1013-xnack+-wave32
+  - Name: gfx1013-xnack--wave32
+  - Name: gfx1013-wave64
+  - Name: gfx1013-xnack+-wave64
+  - Name: gfx1013-xnack--wave64
+  - Name: gfx10-3-generic-wave32
+  - Name: gfx10-3-generic-wave64
+  - Name: gfx1030-wave32
+  - Name: gfx1030-wave64
+  - Name: gfx1031-wave32
+  - Name: gfx1031-wave64
+  - Name: gfx1032-wave32
+  - Name: gfx1032-wave64
+  - Name: gfx1033-wave32
+  - Name: gfx1033-wave64
+  - Name: gfx1034-wave32
+  - Name: gfx1034-wave64
+  - Name: gfx1035-wave32
+  - Name: gfx1035-wave64
+  - Name: gfx1036-wave32
+  - Name: gfx1036-wave64
+  - Name: gfx1100-wave32
+  - Name: gfx1100-wave64
+  - Name: gfx1101-wave32
+  - Name: gfx1101-wave64
+  - Name: gfx1102-wave32
+  - Name: gfx1102-wave64
+  - Name: gfx11-generic-wave32
+  - Name: gfx11-generic-wave64
+  - Name: gfx1103-wave32
+  - Name: gfx1103-wave64
+  - Name: gfx1150-wave32
+  - Name: gfx1150-wave64
+  - Name: gfx1151-wave32
+  - Name: gfx1151-wave64
+  - Name: gfx1152-wave32
+  - Name: gfx1152-wave64
+  - Name: gfx1153-wave32
+  - Name: gfx1153-wave64
+  - Name: gfx1154-wave32
+  - Name: gfx1154-wave64
+  - Name: gfx11-7-generic-wave32
+  - Name: gfx11-7-generic-wave64
+  - Name: gfx1170-wave32
+  - Name: gfx1170-wave64
+  - Name: gfx1171-wave32
+  - Name: gfx1171-wave64
+  - Name: gfx1172-wave32
+  - Name: gfx1172-wave64
+  - Name: gfx12-generic-wave32
+  - Name: gfx12-generic-wave64
+  - Name: gfx1200-wave32
+  - Name: gfx1200-wave64
+  - Name: gfx1201-wave32
+  - Name: gfx1201-wave64
+  - Name: gfx12-5-generic-wave32
+  - Name: gfx1250-wave32
+  - Name: gfx1250-sramecc+-wave32
+  - Name: gfx1250-sramecc--wave32
+  - Name: gfx1251-wave32
+  - Name: gfx1251-sramecc+-wave32
+  - Name: gfx1251-sramecc--wave32
+  - Name: gfx13-generic-wave32
+  - Name: gfx1310-wave32
