@@ -122,6 +122,19 @@ def test_a_function_that_synchronises_through_another_set_is_inlined(project, tm
     assert "buffer_wbinvl1_vol" in disassembly(tmp_path / "k")
 
 
+@pytest.mark.parametrize("flag", ["-ffreestanding", "-fno-builtin-memset"])
+def test_freestanding_code_inlines_and_its_memset_does_not_call_itself(project, tmp_path, flag):
+    source = """void *memset(void *to, int byte, unsigned long size) {
+      for (unsigned long n = 0; n < size; n++) ((char *)to)[n] = byte;
+      return to;
+    }
+    char area[999]; float clear(float x) { memset(area, 1, x); return area[7]; }"""
+    project.matrix("gfx1100: 32").library({"a.c": source}, f"flags: {flag}", "clear").build()
+    clang("-O2", *bare(project, tmp_path, "clear", ("gfx1100", 32), ("gfx1100", 32)))
+    code = disassembly(tmp_path / "k")
+    assert "global_store_b" in code and "s_swappc" not in code and "<memset>" not in code
+
+
 def test_as_a_source_an_archive_serves_only_the_processors_that_it_suits(built, project):
     ours = (built.folder("gfx1100", 32) / "libasking.a").read_bytes()
     said = project.matrix("gfx1030: 32, gfx1201: 32").library({"a.a": ours}).refusal()

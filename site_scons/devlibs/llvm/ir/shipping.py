@@ -11,6 +11,9 @@ from devlibs.targets.controls import ABI_VERSION, OPTION_CONTROLS
 
 # What the optimiser inferred without knowing the processor or the code object version.
 _INFERRED = re.compile(r"amdgpu-(no-.*|agpr-alloc)")
+# These stop inlining into a kernel that lacks them. Each call keeps its `nobuiltin`, and a GPU's
+# back end calls no library, so a function such as memset cannot be turned into a call of itself.
+_NO_BUILTINS = ("no-builtins", "no-builtin-")
 _WAVES_PER_EU_OF_NO_PROCESSOR = "4,10"
 _TARGET_KEYS = {"target-cpu", "target-features"}
 # Linking piles these up, one copy for each file.
@@ -71,7 +74,9 @@ def name_wave(module: Module, wave: int) -> Module:
     features = [f"+wavefrontsize{wave}"] if targeting.names_waves(module) else []
 
     def edit(attributes: Attributes) -> None:
-        for key in [key for key in attributes if _INFERRED.fullmatch(key)]:
+        for key in [
+            key for key in attributes if _INFERRED.fullmatch(key) or key.startswith(_NO_BUILTINS)
+        ]:
             del attributes[key]
         if attributes.get("amdgpu-waves-per-eu") == _WAVES_PER_EU_OF_NO_PROCESSOR:
             del attributes["amdgpu-waves-per-eu"]
