@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bench import tree
-from bench.harness import DEVLIBS, SCONS, Row, command, medians
+from bench.harness import CHECKOUT, DEVLIBS, SCONS, Row, command, medians
 
 PEER = "one generic build by CMake and Ninja"
 EMPTY = "scons on an empty SConstruct"
@@ -40,10 +40,10 @@ def rows(sources: Tree, work: Path, notes: list[str]) -> Iterator[Row]:
     generic = command(*ninja).seconds
 
     one = command(DEVLIBS, "build", project, "--target", "gfx942", "--out", work / "one")
-    yield Row(f"{name}, one variant, cold", one.seconds, PEER, generic)
+    yield Row("One variant, cold", one.seconds, PEER, generic)
     build = (DEVLIBS, "build", project, "--out", work / "dist")
     whole = command(*build)
-    yield Row(f"{name}, 64 variants, cold", whole.seconds, PEER, generic)
+    yield Row("64 variants, cold", whole.seconds, PEER, generic)
     notes.append(f"{name}: the largest process has {whole.largest_process_mib:.0f} MiB")
 
     (work / "SConstruct").write_text(SCONSTRUCT.format(config=str(project / "variants.yaml")))
@@ -52,8 +52,8 @@ def rows(sources: Tree, work: Path, notes: list[str]) -> Iterator[Row]:
     command(SCONS, cwd=work)
     calls = lambda: command(*build), lambda: command(SCONS, cwd=work)
     by_command, by_scons, nothing = medians(9, *calls, lambda: command(SCONS, cwd=empty))
-    yield Row(f"{name}, null build by devlibs build", by_command, EMPTY, nothing)
-    yield Row(f"{name}, null build by scons", by_scons, EMPTY, nothing)
+    yield Row("Null build by devlibs build", by_command, EMPTY, nothing)
+    yield Row("Null build by scons", by_scons, EMPTY, nothing)
 
     original, numbers = source.read_bytes(), count()
 
@@ -65,9 +65,23 @@ def rows(sources: Tree, work: Path, notes: list[str]) -> Iterator[Row]:
         ours, theirs = medians(5, edit_and_build, lambda: command(*ninja))
     finally:
         source.write_bytes(original)
-    yield Row(f"{name}, one file edited, 64 variants", ours, "Ninja's edit of one build", theirs)
+    yield Row("One file edited, 64 variants", ours, "Ninja's edit of one build", theirs)
 
     cached = (DEVLIBS, "build", project, "--cache", work / "cache", "--out")
     command(*cached, work / "filling")
-    yield Row(f"{name}, from a warm cache", command(*cached, work / "fresh").seconds, PEER, generic)
+    yield Row("From a warm cache", command(*cached, work / "fresh").seconds, PEER, generic)
     shutil.rmtree(work)
+
+
+def projects(checkout: Path) -> Iterator[str]:
+    """Our own projects through scons. Leaves the bundled set in `checkout`/dist."""
+    for name in ("libs", "site_scons", "examples/port"):
+        shutil.copytree(CHECKOUT / name, checkout / name)
+    for name in ("SConstruct", "variants.yaml"):
+        shutil.copy(CHECKOUT / name, checkout)
+    for what, folder in {
+        "The bundled libraries": checkout,
+        "`examples/port`, with its generated table": checkout / "examples/port",
+    }.items():
+        cold, null = (command(SCONS, cwd=folder).seconds for _ in range(2))
+        yield f"{what}: `scons` takes {cold:.1f} s, and {null:.2f} s with nothing to do"

@@ -1,16 +1,13 @@
 """The other commands, each beside the plainest way to do its work with LLVM's own tools."""
 
-import shutil
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 
-from bench.harness import CORES, DEVLIBS, SCONS, Row, command, medians
+from bench.harness import CORES, DEVLIBS, Row, command, medians, race
 
 from devlibs import Multilib
 
-CHECKOUT = Path(__file__).parents[1]
 FOLD = "-passes=ipsccp,simplifycfg"
 
 
@@ -23,7 +20,7 @@ def rows(work: Path, rocm: Path, dist: Path, notes: list[str]) -> Iterator[Row]:
     """Leaves the ROCm build in `dist`."""
 
     def by_hand(cpus: list[str]) -> None:
-        """Link in the controls and fold them: no archives, stamps or omissions."""
+        """Link in the controls and fold them: no archives, guards or omissions."""
 
         def one(cpu: str) -> None:
             controls = [
@@ -49,7 +46,7 @@ def rows(work: Path, rocm: Path, dist: Path, notes: list[str]) -> Iterator[Row]:
         "llvm-link and opt: 8 variants, times 8",
         sample * 8,
     )
-    notes.append(f"Largest process in --from-rocm: {ours.largest_process_mib:.0f} MiB")
+    notes.append(f"--from-rocm: the largest process has {ours.largest_process_mib:.0f} MiB")
 
     selection = Multilib(dist).select("gfx1100")
     verify = (DEVLIBS, "verify", "--dist", dist, "--target", "gfx1100", "--wave", 32)
@@ -64,12 +61,4 @@ def rows(work: Path, rocm: Path, dist: Path, notes: list[str]) -> Iterator[Row]:
 
     path = selection.directory / "opencl.bc"
     check, read = (DEVLIBS, "check", path), ("llvm-dis-22", path, "-o", "-")
-    ours_seconds, theirs = medians(5, partial(command, *check), partial(command, *read))
-    yield Row("check, 12,000 functions", ours_seconds, "llvm-dis, which checks nothing", theirs)
-
-    for name in ("libs", "site_scons"):
-        shutil.copytree(CHECKOUT / name, work / "checkout" / name)
-    for name in ("SConstruct", "variants.yaml"):
-        shutil.copy(CHECKOUT / name, work / "checkout")
-    cold, null = (command(SCONS, cwd=work / "checkout").seconds for _ in range(2))
-    notes.append(f"scons in a fresh clone: {cold:.1f} s, and {null:.2f} s with nothing to do")
+    yield race("check, 12,000 functions", check, "llvm-dis, which checks nothing", read)

@@ -5,12 +5,13 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 DEVLIBS = str(Path(sys.executable).with_name("devlibs"))
 SCONS = str(Path(sys.executable).with_name("scons"))
+CHECKOUT = Path(__file__).resolve().parents[1]
 CORES = len(os.sched_getaffinity(0))
 
 
@@ -48,3 +49,9 @@ def medians(repeats: int, *calls: Callable[[], object]) -> list[float]:
 
     turns = [[seconds(call) for call in calls] for _ in range(repeats)]
     return [statistics.median(times) for times in zip(*turns, strict=True)]
+
+
+def race(work: str, ours: Sequence[object], peer: str, theirs: Sequence[object]) -> Row:
+    """Two short commands that take turns."""
+    seconds, peer_seconds = medians(9, lambda: command(*ours), lambda: command(*theirs))
+    return Row(work, seconds, peer, peer_seconds)

@@ -11,6 +11,7 @@ from bench.harness import CORES, DEVLIBS, Row, command, medians
 from devlibs import Multilib
 
 PEER = "clang 22 with the stock libraries"
+BY_NAME = "clang 22, calling ocml by name"
 CLANG = ("clang-22", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx1100", "-O2")
 CONTROLS = (
     "isa_version_1100 abi_version_600 wavefrontsize64_off correctly_rounded_sqrt_on daz_opt_off "
@@ -38,7 +39,7 @@ def kernel(work: Path, name: str, calls: list[tuple[str, str]]) -> Path:
     return bitcode
 
 
-def rows(work: Path, rocm: Path, dist: Path) -> Iterator[Row]:
+def rows(work: Path, rocm: Path, dist: Path, bundled: Path) -> Iterator[Row]:
     # What the driver links for OpenCL and HIP, less the large opencl library.
     names = ["ocml", "ockl", *(f"oclc_{name}" for name in CONTROLS.split())]
     stock = [
@@ -73,7 +74,11 @@ def rows(work: Path, rocm: Path, dist: Path) -> Iterator[Row]:
     lowered = partial(Multilib(dist).link, plain.read_bytes(), emit="object")
     direct = kernel(work, "direct", [("__ocml_sin_f64", "double")])
     ours, theirs = medians(31, lowered, partial(clang, direct))
-    yield Row("Warm Multilib.link, plain sin in f64", ours, f"{PEER}, calling ocml by name", theirs)
+    yield Row("Warm Multilib.link, plain sin in f64", ours, BY_NAME, theirs)
+
+    both = partial(Multilib([dist, bundled]).link, small.read_bytes(), emit="object")
+    ours, theirs = medians(31, both, partial(clang, small))
+    yield Row("Warm Multilib.link, small kernel, two sets", ours, PEER, theirs)
 
     first = (DEVLIBS, "link", "--dist", dist, "--emit", "object")
     once = partial(command, *first, small, "-o", work / "small.o")
@@ -81,6 +86,10 @@ def rows(work: Path, rocm: Path, dist: Path) -> Iterator[Row]:
     ours, checking, theirs = medians(15, once, check, partial(clang, small))
     yield Row("One small kernel through devlibs link", ours, PEER, theirs)
     yield Row("check, one small kernel", checking, "one devlibs link", ours)
+
+    twice = (*first, "--dist", bundled, plain, "-o", work / "plain.o")
+    ours, theirs = medians(15, partial(command, *twice), partial(clang, direct))
+    yield Row("Plain sin through devlibs link, two sets", ours, BY_NAME, theirs)
 
     many = [kernel(work, f"k{n}", [functions[n % len(functions)]]) for n in range(MANY)]
 

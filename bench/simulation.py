@@ -1,23 +1,18 @@
-"""Time the simulator on small and large launches: python bench/simulation.py
+"""The simulator on small and large launches.
 
-Every result is checked against NumPy. Times are CPU time, of this process and its one worker.
+Every result is checked against NumPy.
 """
 
-import subprocess
-import sys
-import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from bench.harness import medians
 from tabulate import tabulate
 
 from devlibs import Multilib, simulate
-from devlibs.llvm import workers
 
-CHECKOUT = Path(__file__).resolve().parents[1]
 CPU, WAVE = "gfx1100", 32
 REPEATS = 5
 KERNELS = """
@@ -80,25 +75,6 @@ def cases() -> Iterator[Case]:
         yield Case("one lane loops 10,000 times", "count", trips, trips.astype(np.float32))
 
 
-def link() -> bytes:
-    with tempfile.TemporaryDirectory() as folder:
-        dist, source = Path(folder, "dist"), Path(folder, "kernels.c")
-        build = ["build", str(CHECKOUT), "--out", str(dist), "--target", CPU]
-        subprocess.run([sys.executable, "-m", "devlibs", *build], stdout=sys.stderr, check=True)
-        source.write_text(KERNELS)
-        return Multilib(dist).link(source, mcpu=CPU, wave=WAVE, emit="bitcode")
-
-
-def cpu_seconds() -> float:
-    return time.process_time() + workers.run(time.process_time)
-
-
-def milliseconds(action: Callable[[], object]) -> float:
-    start = cpu_seconds()
-    action()
-    return (cpu_seconds() - start) * 1000
-
-
 def measure(linked: bytes, case: Case) -> list[object]:
     out = np.zeros_like(case.expected)
     group_size = (16, 16) if out.ndim == 2 else min(out.size, 256)
@@ -107,18 +83,15 @@ def measure(linked: bytes, case: Case) -> list[object]:
         shape = {"global_size": out.shape, "group_size": group_size}
         return simulate.run(linked, out, case.given, kernel=case.kernel, **shape)
 
-    first = milliseconds(launch)
+    (first,) = medians(1, launch)
     np.testing.assert_allclose(out, case.expected, atol=1e-6, err_msg=case.title)
-    best = min(milliseconds(launch) for _ in range(REPEATS))
-    return [case.title, out.size, launch().steps, first, best]
+    (later,) = medians(REPEATS, launch)
+    return [case.title, out.size, launch().steps, first * 1000, later * 1000]
 
 
-def main() -> None:
-    linked = link()
+def table(work: Path, bundled: Path) -> str:
+    (source := work / "kernels.c").write_text(KERNELS)
+    linked = Multilib(bundled).link(source, mcpu=CPU, wave=WAVE, emit="bitcode")
     rows = [measure(linked, case) for case in cases()]
-    headers = ["kernel", "work-items", "steps", "first, ms", f"best of {REPEATS} more, ms"]
-    print(tabulate(rows, headers, "github", floatfmt=",.1f", intfmt=","))
-
-
-if __name__ == "__main__":
-    main()
+    headers = ["kernel", "work-items", "steps", "first launch, ms", "later launches, ms"]
+    return tabulate(rows, headers, "github", floatfmt=",.1f", intfmt=",")
