@@ -16,7 +16,6 @@ class Progress:
         self.stream: TextIO = sys.stderr
         self._lock = threading.Lock()
         self._said: set[str] = set()
-        self.is_concluded = False
 
     @cached_property
     def _bar(self) -> "tqdm[NoReturn]":
@@ -44,7 +43,6 @@ class Progress:
 
     def conclude(self, summary: str) -> None:
         self.close()
-        self.is_concluded = True
         print(summary, flush=True)
 
     def close(self) -> None:

@@ -7,7 +7,7 @@ import pytest
 from devlibs import LLVMError, Multilib
 from devlibs.inspection import codegen
 from devlibs.llvm import workers
-from devlibs.llvm.engine import Part
+from devlibs.llvm.engine import LinkInput
 from devlibs.llvm.toolchain import Toolchain
 from devlibs.store.archives import read_archives
 from support import run
@@ -97,7 +97,7 @@ def test_code_that_trips_a_false_assertion_in_llvmlite(rocm_dist):
     """ockl's allocator on its own, at -O0 on gfx11 in wave64."""
     manifest = Multilib(rocm_dist).select("gfx1100", 64).manifest
     ockl = next(each for each in read_archives(manifest) if each.library == "ockl")
-    part = Part(ockl.bitcode(ockl.symbols["__ockl_dm_alloc"]), [])
+    part = LinkInput(ockl.bitcode(ockl.symbols["__ockl_dm_alloc"]), [])
 
     def generate(toolchain):
         trial = codegen.Trial(manifest.variant, toolchain, {}, [0])

@@ -9,7 +9,7 @@ from devlibs.files import digest
 from devlibs.llvm import archive, constants, workers
 from devlibs.llvm.archive import NewMember
 from devlibs.llvm.bitstream import without_symbol_table
-from devlibs.llvm.engine import Engine, Part
+from devlibs.llvm.engine import Engine, LinkInput
 from devlibs.llvm.ir import guards, targeting
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.syntax import identifier
@@ -73,15 +73,19 @@ def _linked(recipe: Recipe, known: Mapping[str, bytes], toolchain: Toolchain) ->
     parts, wave = recipe.parts, recipe.wave
     empty = constants.bitcode(recipe.triple, {}, toolchain, guards.for_wave(wave))
 
-    def merged(pieces: Sequence[Part]) -> Engine:
+    def merged(pieces: Sequence[LinkInput]) -> Engine:
         (code := toolchain.load(empty)).merge(pieces)
         return code
 
     runs, pieces = {}, []
     for key, run in _runs(parts):
         if len(run) > 1:
-            runs[key] = known.get(key) or merged([Part(p.whole, p.names) for p in run]).bitcode()
-        pieces.append(Part(runs.get(key, run[0].whole), [name for p in run for name in p.names]))
+            runs[key] = (
+                known.get(key) or merged([LinkInput(p.whole, p.names) for p in run]).bitcode()
+            )
+        pieces.append(
+            LinkInput(runs.get(key, run[0].whole), [name for p in run for name in p.names])
+        )
     code = merged(pieces)
     has_constructors = any(part.has_constructors for part in parts)
     private = [name for part in parts for name in part.names if name.startswith(PRIVATE_PREFIX)]

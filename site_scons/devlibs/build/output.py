@@ -16,7 +16,7 @@ from devlibs.files import read_input
 from devlibs.store.catalogue import readable_in
 from devlibs.store.index import HEADERS, INDEX, LICENSES, SETTINGS, Index, shared_part, variant_part
 from devlibs.store.ledger import Part
-from devlibs.store.manifest import Library, Manifest, slug
+from devlibs.store.manifest import LibraryEntry, Manifest, slug
 from devlibs.store.storage import File
 from devlibs.targets import Variant
 
@@ -122,7 +122,7 @@ class Output:
         """A set may be renamed, or change its libraries, but not both at once."""
         project = self.plan.project
         for old in readable_in(self.plan.out, most=1):
-            libraries = [Library(each.name, [], 0, 0) for each in project.libraries]
+            libraries = [LibraryEntry(each.name, [], 0, 0) for each in project.libraries]
             new = old._replace(libraries=libraries, set=project.name, format=max(old.format, 2))
             is_named = old.is_named or (new.is_named and old.library_names - new.library_names)
             if is_named and not new.succeeds(old) and new.library_names != old.library_names:

@@ -13,7 +13,7 @@ from devlibs.build.cache import Cache
 from devlibs.build.dependencies import Watcher
 from devlibs.config import document, rocm
 from devlibs.config import project as projects
-from devlibs.config.document import Value
+from devlibs.config.document import YamlValue
 from devlibs.config.library import Declaration, Library
 from devlibs.config.overlay import Overlay
 from devlibs.config.project import Project
@@ -44,7 +44,7 @@ class Request:
     cache: Cache | None = None
     dist: tuple[Path, ...] = ()  # where other sets are; if empty, they are searched for
     # What an SConscript adds: keys in place of the config file's, libraries, and generated files.
-    keys: Value | None = None
+    keys: YamlValue | None = None
     declared: Sequence[Declaration] = ()
     overlay: Overlay = field(default_factory=Overlay)
 

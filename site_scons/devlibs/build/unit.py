@@ -89,7 +89,7 @@ def _lowered_math(module: Module, toolchain: Toolchain) -> dict[str, list[str]]:
     """By function: the C names of the operations that the back end lacks or would approximate."""
     found: dict[str, list[str]] = {}
 
-    def note(function: Symbol, use: math_uses.Use) -> None:
+    def note(function: Symbol, use: math_uses.MathUse) -> None:
         level = support(use.operation, ARCHITECTURES[module.triple], toolchain.major)
         is_poor = level is Support.APPROXIMATE and not use.allows_approximation
         if (is_poor or level is Support.NONE) and use.operation.c_name:

@@ -8,7 +8,7 @@ from devlibs.consumers import generated, hip_headers, layout
 from devlibs.llvm import archive
 from devlibs.llvm.ir import guards
 from devlibs.llvm.math.table import C_FUNCTIONS, EXACT_INTRINSICS
-from devlibs.store.manifest import OPTIONS_BITCODE, Contents, Library, Manifest, member_digest
+from devlibs.store.manifest import OPTIONS_BITCODE, Contents, LibraryEntry, Manifest, member_digest
 from devlibs.store.storage import File
 from devlibs.targets import Variant
 
@@ -36,7 +36,7 @@ class VariantFiles:
             needs = list(dict.fromkeys([*own.needs, *own.borrowed, *reached]))
             counts = len(built.exports), len(built.left_out)
             math = " ".join(name for name in _INEXACT if name in built.exports)
-            described.append(library := Library(built.name, needs, *counts, built.code, math))
+            described.append(library := LibraryEntry(built.name, needs, *counts, built.code, math))
             made = self._made.get((built.name, built.key)) or self._files(library, built)
             files |= made
             # The next variant links to this one's files, so memory need not hold every build.
@@ -58,7 +58,7 @@ class VariantFiles:
         files |= {name: File.of(data) for name, data in made_for_tools.items()}
         return manifest._replace(files={name: file.digest for name, file in files.items()}), files
 
-    def _files(self, library: Library, built: BuiltLibrary) -> dict[str, File]:
+    def _files(self, library: LibraryEntry, built: BuiltLibrary) -> dict[str, File]:
         view = memoryview(data := built.archive())
         held = {m.name: view[m.start : m.end] for m in archive.members(data)}
         members = {name: member_digest(member) for name, member in held.items()}

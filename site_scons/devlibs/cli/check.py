@@ -26,7 +26,7 @@ def run(arguments: argparse.Namespace) -> None:
     workers.configure(workers.all_cores(), may_fork=True)
     toolchain = Toolchain.for_linking(arguments.llvm, None, arguments.system_llvm)
 
-    def gather(path: Path) -> list[evidence.Evidence]:
+    def gather(path: Path) -> list[evidence.TargetEvidence]:
         try:
             return workers.run(gathering.gather, path, toolchain)
         except LLVMError as error:

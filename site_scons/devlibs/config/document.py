@@ -25,7 +25,7 @@ class _Document:
 
 
 @dataclass(frozen=True, eq=False)
-class Value:
+class YamlValue:
     """Scalars stay text until a field reads them, so YAML's guesses about types never matter."""
 
     _document: _Document
@@ -74,13 +74,13 @@ class Value:
             raise self.error("a value cannot hold a NUL character")
         return str(self._node.value).strip()
 
-    def items(self) -> list["Value"]:
+    def items(self) -> list["YamlValue"]:
         """A single value counts as a list of one."""
         if self.is_list:
-            return [Value(self._document, node) for node in self._node.value]
+            return [YamlValue(self._document, node) for node in self._node.value]
         return [] if self.is_empty else [self]
 
-    def entries(self, depth: int = 0) -> list[tuple["Value", "Value"]]:
+    def entries(self, depth: int = 0) -> list[tuple["YamlValue", "YamlValue"]]:
         if self.is_empty:
             return []
         if not self.is_mapping:
@@ -89,8 +89,8 @@ class Value:
             )
         if depth > _MAX_MERGE_DEPTH:
             raise self.error("`<<` merges this mapping into itself, or nests too deeply")
-        own: dict[str, tuple[Value, Value]] = {}
-        merged: dict[str, tuple[Value, Value]] = {}
+        own: dict[str, tuple[YamlValue, YamlValue]] = {}
+        merged: dict[str, tuple[YamlValue, YamlValue]] = {}
         for key, value in (map(self._child, pair) for pair in self._node.value):
             if key.text() == "<<":
                 for other in reversed(value.items()):
@@ -101,8 +101,8 @@ class Value:
                 own[key.text()] = key, value
         return list((merged | own).values())
 
-    def _child(self, node: yaml.Node) -> "Value":
-        return Value(self._document, node)
+    def _child(self, node: yaml.Node) -> "YamlValue":
+        return YamlValue(self._document, node)
 
 
 class _Loader(yaml.SafeLoader):
@@ -122,7 +122,7 @@ class _Loader(yaml.SafeLoader):
             super().scan_to_next_token()
 
 
-def load(path: Path) -> Value:
+def load(path: Path) -> YamlValue:
     try:
         data = read_input(path, MAX_BYTES)
         root = yaml.compose(data, _Loader)
@@ -140,13 +140,14 @@ def load(path: Path) -> Value:
         raise ConfigError(f"{path}:1: its brackets nest too deeply") from None
     if root is None:
         raise ConfigError(f"{path}:1: the file is empty")
-    return Value(_Document(str(path)), root)
+    return YamlValue(_Document(str(path)), root)
 
 
-def of(data: object, place: str) -> Value:
+def of(data: object, place: str) -> YamlValue:
     """Python's own dictionaries, lists and scalars, as if they had been read from a file."""
     try:
-        return Value(_Document(place), yaml.SafeDumper(None, sort_keys=False).represent_data(data))  # type: ignore[arg-type]
+        node = yaml.SafeDumper(None, sort_keys=False).represent_data(data)  # type: ignore[arg-type]
+        return YamlValue(_Document(place), node)
     except yaml.representer.RepresenterError as error:
         raise ConfigError(f"{place}: cannot use {error.args[-1]!r} as a value") from None
 

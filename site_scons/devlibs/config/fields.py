@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
-from devlibs.config.document import Value
+from devlibs.config.document import YamlValue
 from devlibs.errors import suggestion
 
 _T = TypeVar("_T")
@@ -16,7 +16,7 @@ _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False,
 
 @dataclass(frozen=True)
 class Field(Generic[_T]):
-    read: Callable[[Value], _T]
+    read: Callable[[YamlValue], _T]
     schema: dict[str, Any]
 
     def described(self, description: str) -> "Field[_T]":
@@ -24,20 +24,20 @@ class Field(Generic[_T]):
 
 
 def scalar(parse: Callable[[str], _T], **schema: Any) -> Field[_T]:
-    def read(value: Value) -> _T:
+    def read(value: YamlValue) -> _T:
         with value.blamed():
             return parse(value.text())
 
     return Field(read, schema or {"type": "string"})
 
 
-def located(field: Field[_T]) -> Field[tuple[_T, Value]]:
+def located(field: Field[_T]) -> Field[tuple[_T, YamlValue]]:
     """Keep the value's place, for faults that only show later."""
     return Field(lambda value: (field.read(value), value), field.schema)
 
 
 def integer(low: int, high: int) -> Field[int]:
-    def read(value: Value) -> int:
+    def read(value: YamlValue) -> int:
         text = value.text().lower()
         if not re.fullmatch(r"[-+]?([0-9]{1,20}|0x[0-9a-f]{1,16})", text):
             raise value.error(f"expected a whole number, found {value.text()!r}")
@@ -49,17 +49,17 @@ def integer(low: int, high: int) -> Field[int]:
     return Field(read, {"type": "integer", "minimum": low, "maximum": high})
 
 
-def is_boolean(value: Value) -> bool:
+def is_boolean(value: YamlValue) -> bool:
     return value.text().lower() in _BOOLEANS
 
 
-def _boolean(value: Value) -> bool:
+def _boolean(value: YamlValue) -> bool:
     if not is_boolean(value):
         raise value.error(f"expected true or false, found {value.text()!r}")
     return _BOOLEANS[value.text().lower()]
 
 
-def _format(value: Value) -> int:
+def _format(value: YamlValue) -> int:
     number = integer(1, 10**9).read(value)
     if number > FORMAT:
         raise value.error(
@@ -81,7 +81,7 @@ def list_of(item: Field[_T]) -> Field[list[_T]]:
 
 
 def mapping(keys: Field[_K], values: Field[_T]) -> Field[dict[_K, _T]]:
-    def read(value: Value) -> dict[_K, _T]:
+    def read(value: YamlValue) -> dict[_K, _T]:
         result: dict[_K, _T] = {}
         for key, entry in value.entries():
             if (name := keys.read(key)) in result:
@@ -97,7 +97,7 @@ def record(
 ) -> Field[dict[str, Any]]:
     """A mapping with fixed keys. Those that start with `x-` are free, to hold anchors."""
 
-    def read(value: Value) -> dict[str, Any]:
+    def read(value: YamlValue) -> dict[str, Any]:
         result = {}
         # A newer format may well have keys that we do not know, so it is the first thing to say.
         for key, entry in sorted(value.entries(), key=lambda pair: pair[0].text() != "format"):

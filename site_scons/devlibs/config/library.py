@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from devlibs.config import fields
-from devlibs.config.document import Value
+from devlibs.config.document import YamlValue
 from devlibs.config.fields import BOOLEAN, TEXT, Field, list_of, located
 from devlibs.config.overlay import Overlay, tidy
 from devlibs.config.selectors import Control, Selector, by_selector, controls_field, selector_field
@@ -55,7 +55,7 @@ class Library:
     licenses: list[str] = field(default_factory=list)
 
 
-def _flags(value: Value) -> list[str]:
+def _flags(value: YamlValue) -> list[str]:
     # One line of several flags is as good as a list of them.
     flags = [flag for item in value.items() for flag in re.split(r"\s+(?=[-@])", item.text())]
     flags = [word for flag in flags for word in _with_its_argument(flag)]
@@ -106,7 +106,7 @@ class Declaration:
 
     name: str
     folder: Path
-    keys: Value
+    keys: YamlValue
 
 
 def load(declared: Declaration, processors: Collection[Processor], overlay: Overlay) -> Library:
@@ -171,7 +171,7 @@ def is_backup(path: str) -> bool:
 
 
 def _file_flags(
-    given: dict[tuple[str, Value], list[str]], sources: dict[object, str], folder: "_Folder"
+    given: dict[tuple[str, YamlValue], list[str]], sources: dict[object, str], folder: "_Folder"
 ) -> dict[str, list[str]]:
     by_source: dict[str, list[str]] = {}
     for (pattern, value), flags in given.items():
@@ -199,7 +199,7 @@ class _Folder:
         file, folder = os.stat(found), os.stat(os.path.dirname(found))
         return file.st_dev, file.st_ino, folder.st_ino, os.path.splitext(source)[1]
 
-    def files(self, pattern: str, value: Value) -> list[str]:
+    def files(self, pattern: str, value: YamlValue) -> list[str]:
         with value.blamed():
             if found := self.overlay.matches(self.path, _typed_path(pattern)):
                 return found
@@ -207,18 +207,18 @@ class _Folder:
         hint = f"; it is a folder, so write {pattern.rstrip('/')}/**/*" if is_folder else ""
         raise value.error(f"{pattern} matches no file in {self.path}{hint}")
 
-    def sources(self, pattern: str, value: Value) -> list[str]:
+    def sources(self, pattern: str, value: YamlValue) -> list[str]:
         found = self.files(pattern, value)
         if sources := [path for path in found if path.endswith(SOURCE_SUFFIXES)]:
             return sources
         raise value.error(f"{found[0]} is not a kind of source; use {' '.join(SOURCE_SUFFIXES)}")
 
-    def inner(self, path: str, value: Value) -> str:
+    def inner(self, path: str, value: YamlValue) -> str:
         if not self.overlay.is_folder(os.path.join(self.path, _typed_path(path))):
             raise value.error(f"{path} is not a folder in {self.path}")
         return tidy(_typed_path(path))
 
-    def override(self, path: str, value: Value, excluded: Collection[object]) -> Override:
+    def override(self, path: str, value: YamlValue, excluded: Collection[object]) -> Override:
         path = self.inner(path, value)
         names = self.overlay.files_below(self.path / path)
         sources = (tidy(f"{path}/{name}") for name in names if name.endswith(SOURCE_SUFFIXES))

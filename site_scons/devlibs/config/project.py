@@ -11,7 +11,7 @@ from typing import Any
 
 from devlibs import selection
 from devlibs.config import document, fields, library
-from devlibs.config.document import Value
+from devlibs.config.document import YamlValue
 from devlibs.config.fields import BOOLEAN, TEXT, Field, integer, list_of, located, mapping, record
 from devlibs.config.library import Declaration, Library
 from devlibs.config.overlay import Overlay
@@ -57,7 +57,7 @@ def bundled_config() -> Path:
     return next(p for p in (package / "bundled" / NAME, package.parents[1] / NAME) if p.exists())
 
 
-def _waves(value: Value) -> list[int] | None:
+def _waves(value: YamlValue) -> list[int] | None:
     """None stands for every size that the processor has."""
     words = [
         w for item in value.items() for w in re.findall(r"(?i)(?:wave\s*)?[^\s,]+", item.text())
@@ -73,7 +73,7 @@ def _waves(value: Value) -> list[int] | None:
 
 
 def _matching(pattern: str, wording: str, **schema: Any) -> Field[str]:
-    def read(value: Value) -> str:
+    def read(value: YamlValue) -> str:
         if not re.fullmatch(pattern, value.text()):
             raise value.error(f"expected {wording}, found {value.text()!r}")
         return value.text()
@@ -141,7 +141,7 @@ def load(path: Path, overlay: Overlay = Overlay()) -> Project:  # noqa: B008
     return of(read(path, overlay), path.parent, declared_in(path.parent, overlay), overlay)
 
 
-def read(path: Path, overlay: Overlay) -> Value:
+def read(path: Path, overlay: Overlay) -> YamlValue:
     return document.load(Path(overlay.locate(str(path))))
 
 
@@ -155,7 +155,7 @@ def declared_in(folder: Path, overlay: Overlay) -> list[Declaration]:
 
 
 def of(
-    root: Value,
+    root: YamlValue,
     folder: Path,
     declared: Collection[Declaration | Library],
     overlay: Overlay,
@@ -214,7 +214,7 @@ def _within_set(own: Library, name: str) -> Library:
     return replace(own, needs=needs, borrowed=borrowed)
 
 
-def _described(name: str, key: Value, like: Processor, **given: Any) -> Processor:
+def _described(name: str, key: YamlValue, like: Processor, **given: Any) -> Processor:
     name = name.lower()
     is_plain = re.fullmatch(rf"[a-z0-9_-]{{4,{_MAX_CPU_LENGTH}}}", name)
     if not (is_plain and (architecture := architecture_of_processor(name))):
@@ -231,7 +231,9 @@ def _described(name: str, key: Value, like: Processor, **given: Any) -> Processo
     return Processor(name, like.triple, version, waves, tuple(features), family, like.name)
 
 
-def _matrix(targets: dict[Any, tuple[list[int] | None, Value]], place: Value) -> list[Variant]:
+def _matrix(
+    targets: dict[Any, tuple[list[int] | None, YamlValue]], place: YamlValue
+) -> list[Variant]:
     variants = []
     for (processor, pins), (waves, value) in targets.items():
         with value.blamed():
@@ -254,7 +256,7 @@ def _pipeline(given: dict[str, Any], folder: Path, overlay: Overlay) -> Pipeline
     return Pipeline(Tuning(**{k: v for k, v in given.items() if k not in POINTS}), extensions)
 
 
-def _beside(folder: Path, overlay: Overlay, extension: Any, value: Value) -> Any:
+def _beside(folder: Path, overlay: Overlay, extension: Any, value: YamlValue) -> Any:
     if not isinstance(extension, FileFunction):
         return extension
     if not overlay.is_file(path := str((folder / extension.path).absolute())):

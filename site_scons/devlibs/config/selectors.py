@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple, TypeVar
 
 from devlibs.config import fields
-from devlibs.config.document import Value
+from devlibs.config.document import YamlValue
 from devlibs.config.fields import Field
 from devlibs.errors import TargetError, suggestion
 from devlibs.targets import Processor, Variant
@@ -59,7 +59,7 @@ def by_selector(item: Field[_T], processors: Collection[Processor]) -> Field[dic
     """One value for every variant, or a mapping from selectors to values."""
     several = fields.mapping(selector_field(processors), item)
 
-    def read(value: Value) -> dict[Selector, _T]:
+    def read(value: YamlValue) -> dict[Selector, _T]:
         return several.read(value) if value.is_mapping else {Selector(): item.read(value)}
 
     return Field(read, {"anyOf": [item.schema, several.schema]})
@@ -80,7 +80,7 @@ def controls_field(processors: Collection[Processor]) -> Field[dict[str, Control
     )
     named = fields.mapping(Field(_control_name, {}), by_selector(number, processors))
 
-    def read_all(value: Value) -> dict[str, Control]:
+    def read_all(value: YamlValue) -> dict[str, Control]:
         places = {key.text(): key.place for key, _ in value.entries()}
         return {name: Control(values, places[name]) for name, values in named.read(value).items()}
 
@@ -89,7 +89,7 @@ def controls_field(processors: Collection[Processor]) -> Field[dict[str, Control
     )
 
 
-def _control_name(value: Value) -> str:
+def _control_name(value: YamlValue) -> str:
     name = value.text()
     if not re.fullmatch(r"[A-Za-z_][\w.$]*", name, re.ASCII):
         raise value.error(f"{name!r} is not a name that a control can have")

@@ -23,7 +23,7 @@ def quietly(arguments: Iterable[str]) -> list[str]:
     return ["--start-no-unused-arguments", *arguments, "--end-no-unused-arguments"]
 
 
-class Use(NamedTuple):
+class SelectionInUse(NamedTuple):
     """A selection as one compile uses it. Its folders are spelled as clang is to see them."""
 
     chosen: Selection

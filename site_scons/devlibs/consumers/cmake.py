@@ -48,7 +48,7 @@ def for_variant(manifest: Manifest) -> dict[str, bytes]:
 def _fragment(manifest: Manifest) -> Iterator[str]:
     variant = manifest.variant
     served = answers.requests_served(variant)
-    use = clang.Use(Selection(manifest._replace(directory=Path(_HERE)), variant))
+    use = clang.SelectionInUse(Selection(manifest._replace(directory=Path(_HERE)), variant))
     values = {
         "set": [manifest.set],
         "version": [manifest.version or ""],

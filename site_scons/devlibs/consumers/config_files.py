@@ -16,7 +16,7 @@ _FOLDER = "<variant>"
 
 def for_variant(manifest: Manifest) -> dict[str, bytes]:
     chosen = Selection(manifest._replace(directory=Path(_HERE)), manifest.variant)
-    use = clang.Use(chosen, [f"{_HERE}/{layout.headers_from_variant(manifest)}"])
+    use = clang.SelectionInUse(chosen, [f"{_HERE}/{layout.headers_from_variant(manifest)}"])
     files = {}
     for consumer in manifest.variant.architecture.consumers:
         arguments = use.arguments(consumer, layout.rocm_folder(chosen))
@@ -56,7 +56,9 @@ def _hip(
     yield f"-isystem {_HERE}/include"
     yield f"-idirafter {_HERE}"
     yield from [] if is_added else [clang.FROM_THE_TOP]
-    yield from clang.Use(Selection(typical, typical.variant), (), version).version_arguments()
+    yield from clang.SelectionInUse(
+        Selection(typical, typical.variant), (), version
+    ).version_arguments()
     # Variants differ in little but their folder, so the words are worked out once for each kind.
     by_kind: dict[object, tuple[list[str], bool]] = {}
     for request, variant in table.items():
@@ -81,7 +83,7 @@ def _hip(
 
 def _hip_words(manifest: Manifest, version: int, is_added: bool) -> list[str]:
     manifest = manifest._replace(directory=Path(_HERE, _FOLDER))
-    use = clang.Use(Selection(manifest, manifest.variant), (), version)
+    use = clang.SelectionInUse(Selection(manifest, manifest.variant), (), version)
     bitcode, headers = ([], []) if is_added else use.hip_files()
     names = [layout.GUARD_HEADER, *(header.name for header in headers)]
     words = [f"-include{_FOLDER}/{name}" for name in names]

@@ -41,7 +41,7 @@ def text(chosen: Selection, consumer: str, wishes: Wishes) -> str:
 def arguments(chosen: Selection, consumer: str, wishes: Wishes) -> list[str]:
     """clang's arguments for hip, opencl, openmp or lto."""
     headers = [str(folder) for folder in chosen.include_folders]
-    use = clang.Use(chosen, headers, wishes.code_object_version, wishes.features)
+    use = clang.SelectionInUse(chosen, headers, wishes.code_object_version, wishes.features)
     if version := wishes.code_object_version or use.version:
         layout.refuse_other_version(chosen, version)
     if not wishes.keep_rocm:

@@ -7,7 +7,7 @@ from devlibs.consumers import layout
 from devlibs.errors import DevlibsError, about, describe, some
 from devlibs.files import digest
 from devlibs.llvm import workers
-from devlibs.llvm.engine import Part
+from devlibs.llvm.engine import LinkInput
 from devlibs.llvm.ir import shipping
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.toolchain import Toolchain
@@ -35,7 +35,7 @@ def file(
     if (kept := ledger.Ledger(folder, ".")).is_intact(key):
         return folder / name
     exports = {each.bitcode: list(each.contents().exports) for each in libraries}
-    parts = [Part(having[p.parent].checked(p.name), exports.get(p, [])) for p in paths]
+    parts = [LinkInput(having[p.parent].checked(p.name), exports.get(p, [])) for p in paths]
     with about(some(libraries)):
         merged = workers.run(_merge, parts, layout.names_a_family(chosen), tools)
     try:
@@ -50,7 +50,7 @@ def file(
     return folder / name
 
 
-def _merge(parts: list[Part], names_a_family: bool, toolchain: Toolchain) -> bytes:
+def _merge(parts: list[LinkInput], names_a_family: bool, toolchain: Toolchain) -> bytes:
     code = toolchain.load_input(parts[0].bitcode)
     code.merge([part for part in parts if part.names])
     code.link([part for part in parts[1:] if not part.names])

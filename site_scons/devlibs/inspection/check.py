@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-from devlibs.inspection.evidence import Evidence
+from devlibs.inspection.evidence import TargetEvidence
 from devlibs.targets import PROCESSORS, Variant
 from devlibs.targets.controls import ABI_VERSION, OPTION_CONTROLS, WAVE64, contradiction
 from devlibs.targets.variant import spelled_pin, target_id
@@ -11,7 +11,7 @@ from devlibs.targets.variant import spelled_pin, target_id
 _T = TypeVar("_T")
 
 
-def summary(found: Sequence[Evidence]) -> str:
+def summary(found: Sequence[TargetEvidence]) -> str:
     """The targets and wave sizes of one file."""
     kinds = {code for evidence in found for code in evidence.code}
     targets = sorted({target_id(code.cpu, code.pins) for code in kinds if code.cpu}) or [
@@ -24,7 +24,7 @@ def summary(found: Sequence[Evidence]) -> str:
     )
 
 
-def faults(found: Sequence[Evidence]) -> list[str]:
+def faults(found: Sequence[TargetEvidence]) -> list[str]:
     """A bundle's targets are held against the other files that they can be meant for."""
     shared = [evidence for evidence in found if not evidence.alternative]
     names = dict.fromkeys(evidence.alternative for evidence in found if evidence.alternative)
@@ -42,7 +42,7 @@ def faults(found: Sequence[Evidence]) -> list[str]:
     return list(dict.fromkeys(fault for each in programs or [shared] for fault in _faults(each)))
 
 
-def _faults(found: Sequence[Evidence]) -> list[str]:
+def _faults(found: Sequence[TargetEvidence]) -> list[str]:
     places = _first(
         [(code, f"{name} in {e.place}") for e in found for code, name in e.code.items()]
     )
@@ -86,7 +86,9 @@ def _first(pairs: list[tuple[_T, str]]) -> dict[_T, str]:
     return firsts
 
 
-def _wrong_controls(found: Sequence[Evidence], cpus: list[str], waves: list[int]) -> Iterator[str]:
+def _wrong_controls(
+    found: Sequence[TargetEvidence], cpus: list[str], waves: list[int]
+) -> Iterator[str]:
     processors = [PROCESSORS[cpu] for cpu in cpus if cpu in PROCESSORS]
     variants = [Variant(p, wave) for p in processors for wave in waves or p.waves]
     version = next((e.code_object_version for e in found if e.code_object_version), None)

@@ -11,7 +11,7 @@ from elftools.common.exceptions import ELFError
 from elftools.elf.elffile import ELFFile
 
 from devlibs.errors import InputError
-from devlibs.inspection.evidence import Code, Evidence
+from devlibs.inspection.evidence import Code, TargetEvidence
 from devlibs.targets import PROCESSORS, triple_of
 from devlibs.targets.controls import FIXED_CONTROLS, OPTION_CONTROLS
 
@@ -22,7 +22,7 @@ _PROPERTIES_OFFSET, _WAVE32_BIT = 56, 1 << 10
 _FIRST_CODE_OBJECT_VERSION = 2
 
 
-def read(place: str, data: bytes) -> Evidence:
+def read(place: str, data: bytes) -> TargetEvidence:
     try:
         return _in_code_object(place, ELFFile(io.BytesIO(data)))
     except (
@@ -41,7 +41,7 @@ def read(place: str, data: bytes) -> Evidence:
         raise InputError(f"damaged code object: {error}") from None
 
 
-def _in_code_object(place: str, elf: Any) -> Evidence:
+def _in_code_object(place: str, elf: Any) -> TargetEvidence:
     if elf["e_machine"] != "EM_AMDGPU":
         raise InputError(f"is an object for {elf.get_machine_arch()}, not AMDGPU")
     values = dict(_symbol_values(elf))
@@ -66,7 +66,7 @@ def _in_code_object(place: str, elf: Any) -> Evidence:
         raise InputError("has no AMDHSA metadata; it needs code object version 4 or later")
     controls = {n: int.from_bytes(v, "little") for n, v in values.items() if not n.endswith(".kd")}
     version = elf["e_ident"]["EI_ABIVERSION"] + _FIRST_CODE_OBJECT_VERSION
-    return Evidence(place, triple, code, controls, version, False)
+    return TargetEvidence(place, triple, code, controls, version, False)
 
 
 def _metadata(elf: Any) -> Iterator[dict[str, Any]]:

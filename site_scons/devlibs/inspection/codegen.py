@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from devlibs.errors import LLVMError
 from devlibs.inspection import costs
-from devlibs.llvm.engine import Engine, Machine, Part
+from devlibs.llvm.engine import Engine, LinkInput, Machine
 from devlibs.llvm.ir import guards, questions, targeting
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.math import refusals
@@ -26,7 +26,7 @@ class Trial(NamedTuple):
     levels: Sequence[int] = LEVELS
 
 
-def generate(parts: Sequence[Part], trial: Trial) -> dict[str, Measurement]:
+def generate(parts: Sequence[LinkInput], trial: Trial) -> dict[str, Measurement]:
     """Measure each function at the last level, or raise at the first that does not come out."""
     # Together, since setting the back end up costs more than a small function does.
     code = trial.toolchain.load("" if len(parts) > 1 else parts[0].bitcode)

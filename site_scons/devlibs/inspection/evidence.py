@@ -14,7 +14,7 @@ class Code(NamedTuple):
     has_features: bool = False  # If so, they replace those that the back end is given.
 
 
-class Evidence(NamedTuple):
+class TargetEvidence(NamedTuple):
     place: str
     triple: str | None
     code: dict[Code, str]  # each with the first function that is built so

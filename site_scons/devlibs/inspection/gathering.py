@@ -5,7 +5,7 @@ from pathlib import Path
 
 from devlibs.errors import InputError, about
 from devlibs.files import read_input
-from devlibs.inspection.evidence import Code, Evidence
+from devlibs.inspection.evidence import Code, TargetEvidence
 from devlibs.llvm import archive, offload, producers
 from devlibs.llvm.ir import denormals, questions, targeting
 from devlibs.llvm.ir.module import Module
@@ -15,7 +15,7 @@ from devlibs.store import manifest
 from devlibs.targets import ARCHITECTURES
 
 
-def gather(path: Path, toolchain: Toolchain) -> list[Evidence]:
+def gather(path: Path, toolchain: Toolchain) -> list[TargetEvidence]:
     data = read_input(path)
     parts = [(str(path), data)]
     if archive.is_archive(data):
@@ -23,7 +23,7 @@ def gather(path: Path, toolchain: Toolchain) -> list[Evidence]:
             parts = [
                 (f"{path}({name})", data[start:end]) for name, start, end in archive.members(data)
             ]
-    found: list[Evidence] = []
+    found: list[TargetEvidence] = []
     for place, content in parts:
         with about(place):
             found += _in_file(place, content, toolchain)
@@ -32,7 +32,7 @@ def gather(path: Path, toolchain: Toolchain) -> list[Evidence]:
     return found + _of_variant(path)
 
 
-def _in_file(place: str, data: bytes, toolchain: Toolchain) -> Iterator[Evidence]:
+def _in_file(place: str, data: bytes, toolchain: Toolchain) -> Iterator[TargetEvidence]:
     if not offload.is_container(data):
         yield _read(place, data, toolchain)
         return
@@ -44,7 +44,7 @@ def _in_file(place: str, data: bytes, toolchain: Toolchain) -> Iterator[Evidence
         yield found._replace(alternative=target_id if is_fat else "")
 
 
-def _of_variant(path: Path) -> list[Evidence]:
+def _of_variant(path: Path) -> list[TargetEvidence]:
     """Our own code names no processor. The variant that it is a file of does."""
     folder = path.absolute().parent
     if not (folder / manifest.NAME).is_file():
@@ -55,11 +55,11 @@ def _of_variant(path: Path) -> list[Evidence]:
         return []
     variant = described.variant
     code = {Code(variant.cpu, variant.wave, variant.pins): "the code"}
-    evidence = Evidence(str(path), variant.triple, code, {}, None, False)
+    evidence = TargetEvidence(str(path), variant.triple, code, {}, None, False)
     return [evidence] if path.name in described.files else []
 
 
-def _read(place: str, data: bytes, toolchain: Toolchain) -> Evidence:
+def _read(place: str, data: bytes, toolchain: Toolchain) -> TargetEvidence:
     if not data:
         raise InputError("is empty")
     if not data.startswith(offload.ELF):
@@ -69,7 +69,7 @@ def _read(place: str, data: bytes, toolchain: Toolchain) -> Evidence:
     return code_object.read(place, data)
 
 
-def _in_ir(place: str, module: Module) -> Evidence:
+def _in_ir(place: str, module: Module) -> TargetEvidence:
     triple = targeting.checked_triple(module)
     producers.repair(module)
     fixed_wave = ARCHITECTURES[triple].fixed_wave if triple else None
@@ -84,4 +84,6 @@ def _in_ir(place: str, module: Module) -> Evidence:
     kernels = (function for function in module.functions() if function.is_kernel)
     keeps = any(not denormals.flushes(module.attributes(kernel)) for kernel in kernels)
     controls = questions.defined_controls(module)
-    return Evidence(place, triple, code, controls, targeting.code_object_version(module), keeps)
+    return TargetEvidence(
+        place, triple, code, controls, targeting.code_object_version(module), keeps
+    )

@@ -8,7 +8,7 @@ from devlibs.errors import InputError, LLVMError, SelectionError, TargetError
 from devlibs.inspection import codegen
 from devlibs.inspection.codegen import Trial
 from devlibs.llvm import archive, workers
-from devlibs.llvm.engine import Part, refuse_unknown_processor
+from devlibs.llvm.engine import LinkInput, refuse_unknown_processor
 from devlibs.llvm.ir import guards, signatures
 from devlibs.llvm.math.table import C_FUNCTIONS, HELPERS
 from devlibs.llvm.toolchain import Toolchain
@@ -61,7 +61,7 @@ def verify(
     jobs.sort(key=lambda job: -sum(len(part.bitcode) for part in job[1]))
     progress.expect(len(jobs), str(manifest.variant))
 
-    def attempt(job: tuple[Archive, list[Part]]) -> _Outcome:
+    def attempt(job: tuple[Archive, list[LinkInput]]) -> _Outcome:
         outcome = _outcome(job[1], trial)
         progress.advance()
         return outcome
@@ -99,15 +99,15 @@ def _suppliers(
     return {name: found[name] for found in reversed(exports) for name in found.keys() & names}
 
 
-def _batches(library: Archive) -> Iterator[list[Part]]:
+def _batches(library: Archive) -> Iterator[list[LinkInput]]:
     defined: dict[archive.Member, list[str]] = {}
     for name, member in library.symbols.items():
         defined.setdefault(member, []).append(name)
-    batch: list[Part] = []
+    batch: list[LinkInput] = []
     size = 0
     for member in archive.members(library.data):
         if not member.name.startswith(guards.MEMBER_PREFIX):
-            batch.append(Part(library.bitcode(member), defined.get(member, [])))
+            batch.append(LinkInput(library.bitcode(member), defined.get(member, [])))
             size += member.end - member.start
         if size >= _BYTES_PER_JOB:
             yield batch
@@ -116,13 +116,13 @@ def _batches(library: Archive) -> Iterator[list[Part]]:
         yield batch
 
 
-def _generate(parts: Sequence[Part], trial: Trial) -> dict[str, Measurement]:
+def _generate(parts: Sequence[LinkInput], trial: Trial) -> dict[str, Measurement]:
     return trial.toolchain.attempt(
         lambda toolchain: workers.run(codegen.generate, parts, trial._replace(toolchain=toolchain))
     )
 
 
-def _outcome(members: list[Part], trial: Trial) -> _Outcome:
+def _outcome(members: list[LinkInput], trial: Trial) -> _Outcome:
     try:
         return _Outcome(_generate(members, trial), [])
     except LLVMError as error:
@@ -133,13 +133,13 @@ def _outcome(members: list[Part], trial: Trial) -> _Outcome:
     return _Outcome(first.measured | second.measured, first.faults + second.faults)
 
 
-def _culprits(member: Part, trial: Trial) -> list[LLVMError]:
+def _culprits(member: LinkInput, trial: Trial) -> list[LLVMError]:
     """Trace a failure to the functions that cause it."""
     faults = []
     for name, alone in workers.run(codegen.one_by_one, member.bitcode, trial.toolchain).items():
         for level in codegen.LEVELS:
             try:
-                _generate([Part(alone, [name])], trial._replace(levels=[level]))
+                _generate([LinkInput(alone, [name])], trial._replace(levels=[level]))
             except LLVMError as error:
                 is_named = str(error).startswith(f"{name} ")
                 faults.append(error if is_named else _in(f"{name} at -O{level}", error))

@@ -11,7 +11,7 @@ from devlibs.link.libraries import UserMember, keep_inline_definitions
 from devlibs.link.modes import Modes
 from devlibs.link.resolution import Resolver
 from devlibs.llvm import bridges, pipeline
-from devlibs.llvm.engine import Engine, Part, Tuning
+from devlibs.llvm.engine import Engine, LinkInput, Tuning
 from devlibs.llvm.ir import guards, questions, targeting
 from devlibs.llvm.ir.local_memory import ALLOCATORS
 from devlibs.llvm.ir.module import Module
@@ -76,7 +76,7 @@ class LinkedProgram:
             if any(edits):
                 kernel.store()
         if rest:
-            first.code.link([Part(kernel.code.bitcode(), ()) for kernel in rest])
+            first.code.link([LinkInput(kernel.code.bitcode(), ()) for kernel in rest])
         return first.code
 
     def build(self) -> None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from devlibs.errors import LinkError
 from devlibs.link.kernels import InputModule
 from devlibs.link.libraries import LinkLibrary, Strength, SymbolIndex, visible_definitions
-from devlibs.llvm.engine import Engine, Part
+from devlibs.llvm.engine import Engine, LinkInput
 from devlibs.llvm.ir import signatures
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.symbol import Symbol
@@ -83,7 +83,7 @@ class Resolver:
             code.link(parts)
             undefined, for_kernels = code.undefined(), False
 
-    def _parts(self, names: Iterable[str], for_kernels: bool) -> list[Part]:
+    def _parts(self, names: Iterable[str], for_kernels: bool) -> list[LinkInput]:
         # By member: one name that finds it, and those that are wanted from it.
         wanted: dict[tuple[LinkLibrary, str], tuple[str, list[str]]] = {}
         for spelled in names:
@@ -96,7 +96,9 @@ class Resolver:
                         key = each, each.member_of(name)
                         wanted.setdefault(key, (name, []))[1].append(spelled)
         self.loaded |= {label: library for library, label in wanted}
-        return [Part(self._member(key[0], name), names) for key, (name, names) in wanted.items()]
+        return [
+            LinkInput(self._member(key[0], name), names) for key, (name, names) in wanted.items()
+        ]
 
     def _member(self, library: LinkLibrary, name: str) -> bytes:
         """The member that defines a name, less its definitions that lose."""

@@ -28,7 +28,7 @@ def to_bits(data: bytes) -> str:
     return f"{int.from_bytes(data, 'little'):0{len(data) * 8}b}"[::-1] if data else ""
 
 
-class Reader:
+class BitReader:
     def __init__(self, data: bytes) -> None:
         self.bits = to_bits(data)
         self.position = 0
@@ -72,7 +72,7 @@ def _next_block(data: bytes, start: int) -> Block | None:
 @lru_cache(64)
 def _header(words: bytes) -> Block | None:
     """The words before a block's length are the same in nearly every file."""
-    reader = Reader(words)
+    reader = BitReader(words)
     if reader.fixed(2) != ENTER_BLOCK:
         return None
     return Block(reader.vbr(8), reader.vbr(4), (reader.position + 31) // 32 * 4 + 4, 0)
@@ -107,7 +107,7 @@ def producer_major(data: bytes) -> int:
     block = _next_block(data, len(MAGIC))
     if not block or block.kind != _IDENTIFICATION:
         return 0
-    reader = Reader(data[block.start : min(block.end, block.start + 256)])
+    reader = BitReader(data[block.start : min(block.end, block.start + 256)])
     while (entry := reader.fixed(block.width)) == DEFINE_ABBREVIATION:
         for _ in range(reader.vbr(5)):
             if reader.fixed(1):  # A literal.

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Collection
 
 from devlibs.errors import LinkError
-from devlibs.llvm.function_writer import FunctionWriter, Operand, Prototype
+from devlibs.llvm.function_writer import FunctionWriter, Prototype, TypedValue
 from devlibs.llvm.ir import signatures
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.symbol import Call
@@ -93,7 +93,7 @@ def _is_harmless(given: str, wanted: str) -> bool:
     return wanted in (given, "void") or is_truth or (given in _ADDRESSES and wanted in _ADDRESSES)
 
 
-def _converted(to: FunctionWriter, value: Operand, kind: str) -> Operand:
+def _converted(to: FunctionWriter, value: TypedValue, kind: str) -> TypedValue:
     if kind == "void":
         return value
     if value.type == "i1":

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from devlibs.errors import BuildError, ToolError
 from devlibs.llvm import bitstream, commands, compile_report
 from devlibs.llvm import system_headers as standard
-from devlibs.llvm.compile_report import Report
+from devlibs.llvm.compile_report import CompileReport
 from devlibs.llvm.engine import Machine
 from devlibs.llvm.toolchain import Compiler
 from devlibs.targets import ARCHITECTURES, Variant
@@ -174,7 +174,7 @@ class FrontEnd(NamedTuple):
         program, cc1, *rest = self.arguments
         return self._replace(arguments=(program, cc1, "-imacros", str(prelude), *rest))
 
-    def run(self, arguments: Sequence[str]) -> tuple[bytes, list[Report]]:
+    def run(self, arguments: Sequence[str]) -> tuple[bytes, list[CompileReport]]:
         """Return the output, and a report for each file that clang started on."""
         command = [*self.arguments, *compile_report.ARGUMENTS, "-x", self.language, *arguments]
         done = commands.attempt(command, cwd=self.folder)
@@ -183,7 +183,7 @@ class FrontEnd(NamedTuple):
         if not found or done.returncode < 0 or (done.returncode and not has_errors):
             # It stopped before its first file, or crashed in its last.
             said = os.fsencode(found[-1].diagnostics) if found else done.stderr
-            found[-1:] = [Report(_stopped(done.returncode, said), [], [])]
+            found[-1:] = [CompileReport(_stopped(done.returncode, said), [], [])]
         return done.stdout, found
 
     def compile(self, paths: Sequence[str]) -> list[Compiled]:

@@ -23,7 +23,7 @@ _ERROR = re.compile(r"^(?:\S.*: )?(?:fatal )?error: ", re.M)
 _MOST_LINES = 60
 
 
-class Report(NamedTuple):
+class CompileReport(NamedTuple):
     diagnostics: str
     read: list[str]  # as clang spelled them: a folder that it searched, then the included name
     searched: list[str]
@@ -34,7 +34,7 @@ class Report(NamedTuple):
         return self.read[self.read.index(spelled) :] if spelled in self.read else self.read
 
 
-def reports(stderr: bytes) -> Iterator[Report]:
+def reports(stderr: bytes) -> Iterator[CompileReport]:
     """One for each file that clang started on."""
     said = os.fsdecode(stderr)
     lists = list(_SEARCH_LIST.finditer(said))
@@ -44,7 +44,7 @@ def reports(stderr: bytes) -> Iterator[Report]:
         rule = "".join(_READ.findall(text)[:1])
         folders = [ignored or listed for ignored, listed in _FOLDER.findall(found[0])]
         rest = commands.message_in(os.fsencode(_TALLY.sub("", _READ.sub("", text))))
-        yield Report(rest, _prerequisites(rule), folders)
+        yield CompileReport(rest, _prerequisites(rule), folders)
 
 
 def has_errors(diagnostics: str) -> bool:

@@ -46,7 +46,7 @@ class Tuning(NamedTuple):
         return self.opt >= 2 if switch is None else switch
 
 
-class Part(NamedTuple):
+class LinkInput(NamedTuple):
     """A module to link, and the definitions in it that are wanted."""
 
     bitcode: bytes
@@ -71,10 +71,10 @@ class Engine(Protocol):
     def undefined(self) -> list[str]:
         """The names that are declared and not defined, intrinsics among them."""
 
-    def link(self, parts: Sequence[Part]) -> None:
+    def link(self, parts: Sequence[LinkInput]) -> None:
         """Link in the parts, taking only the linkonce definitions that are needed."""
 
-    def merge(self, parts: Sequence[Part]) -> None:
+    def merge(self, parts: Sequence[LinkInput]) -> None:
         """Link in the parts whole."""
 
     def run(self, passes: str, machine: Machine) -> None:

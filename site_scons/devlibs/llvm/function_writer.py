@@ -11,7 +11,7 @@ from devlibs.llvm.ir.syntax import bracketed, quote, split_at_type, type_at
 FLOAT_SUFFIXES = {"half": "f16", "bfloat": "bf16", "float": "f32", "double": "f64", "fp128": "f128"}
 
 
-class Operand(NamedTuple):
+class TypedValue(NamedTuple):
     type: str
     name: str  # or a constant
 
@@ -50,7 +50,7 @@ class FunctionWriter:
 
     def __init__(self, prototype: Prototype) -> None:
         self.prototype = prototype
-        self.arguments = [Operand(kind, f"%a{n}") for n, kind in enumerate(prototype.parameters)]
+        self.arguments = [TypedValue(kind, f"%a{n}") for n, kind in enumerate(prototype.parameters)]
         self.callees: dict[str, Prototype] = {}
         self._lines: list[str] = []
 
@@ -60,22 +60,24 @@ class FunctionWriter:
     def fresh(self) -> str:
         return f"v{len(self._lines)}"
 
-    def emit(self, kind: str, instruction: str) -> Operand:
-        value = Operand(kind, f"%{self.fresh()}")
+    def emit(self, kind: str, instruction: str) -> TypedValue:
+        value = TypedValue(kind, f"%{self.fresh()}")
         self.write(f"  {instruction}" if kind == "void" else f"  {value.name} = {instruction}")
         return value
 
-    def binary(self, operation: str, left: Operand, right: Operand | str | int) -> Operand:
+    def binary(self, operation: str, left: TypedValue, right: TypedValue | str | int) -> TypedValue:
         kind = "i1" if "cmp " in operation else left.type
         return self.emit(kind, f"{operation} {left}, {getattr(right, 'name', right)}")
 
-    def select(self, condition: Operand, chosen: Operand, otherwise: Operand) -> Operand:
+    def select(
+        self, condition: TypedValue, chosen: TypedValue, otherwise: TypedValue
+    ) -> TypedValue:
         return self.emit(chosen.type, f"select {condition}, {chosen}, {otherwise}")
 
-    def cast(self, operation: str, value: Operand, kind: str) -> Operand:
+    def cast(self, operation: str, value: TypedValue, kind: str) -> TypedValue:
         return value if value.type == kind else self.emit(kind, f"{operation} {value} to {kind}")
 
-    def resized(self, value: Operand, kind: str) -> Operand:
+    def resized(self, value: TypedValue, kind: str) -> TypedValue:
         """Convert between two float types, or two signed integer types."""
         if kind in FLOAT_SUFFIXES:
             order = list(FLOAT_SUFFIXES)
@@ -83,19 +85,19 @@ class FunctionWriter:
             return self.cast("fpext" if widens else "fptrunc", value, kind)
         return self.cast("sext" if int(kind[1:]) > int(value.type[1:]) else "trunc", value, kind)
 
-    def call(self, name: str, prototype: Prototype, arguments: Sequence[Operand]) -> Operand:
+    def call(self, name: str, prototype: Prototype, arguments: Sequence[TypedValue]) -> TypedValue:
         self.callees[name] = prototype
         opening = f"call {prototype.convention} " if prototype.convention else "call "
         listed = ", ".join(map(str, arguments))
         return self.emit(prototype.result, f"{opening}{prototype.result} @{quote(name)}({listed})")
 
-    def intrinsic(self, name: str, result: str, *arguments: Operand) -> Operand:
+    def intrinsic(self, name: str, result: str, *arguments: TypedValue) -> TypedValue:
         """`name` is without `llvm.`, and each `{}` in it stands for the next argument's type."""
         types = tuple(argument.type for argument in arguments)
         spelled = name.format(*(FLOAT_SUFFIXES.get(kind, kind) for kind in types))
         return self.call(f"llvm.{spelled}", Prototype(result, types), arguments)
 
-    def add_to(self, module: Module, wanted_name: str, result: Operand | None) -> str:
+    def add_to(self, module: Module, wanted_name: str, result: TypedValue | None) -> str:
         """Finish the function, declare what it calls, and return the name that it got."""
         for callee, prototype in self.callees.items():
             if callee in module.symbols and module.symbols[callee].is_local:

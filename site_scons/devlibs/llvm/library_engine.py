@@ -11,7 +11,14 @@ from functools import cache
 
 from devlibs.errors import LLVMError
 from devlibs.llvm import failures
-from devlibs.llvm.engine import Machine, Part, Tuning, atomics_option, default_pipeline, runnable
+from devlibs.llvm.engine import (
+    LinkInput,
+    Machine,
+    Tuning,
+    atomics_option,
+    default_pipeline,
+    runnable,
+)
 from devlibs.llvm.merging import Linker
 from devlibs.llvm.shared_library import DiagnosticHandler
 
@@ -100,10 +107,10 @@ class LibraryEngine:
     def _link_in(self, destination: c_void_p, module: c_void_p) -> None:
         self._check(self._llvm.LLVMLinkModules2(destination, module))
 
-    def link(self, parts: Sequence[Part]) -> None:
+    def link(self, parts: Sequence[LinkInput]) -> None:
         Linker(self._open, self._link_in).link(self._module, parts)
 
-    def merge(self, parts: Sequence[Part]) -> None:
+    def merge(self, parts: Sequence[LinkInput]) -> None:
         self._module = Linker(self._parse, self._link_in).merged(self._module, parts)
 
     def run(self, passes: str, machine: Machine) -> None:

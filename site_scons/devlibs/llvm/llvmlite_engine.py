@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from devlibs.errors import LLVMError, about
 from devlibs.llvm.binding import llvm
-from devlibs.llvm.engine import Engine, Machine, Part, Tuning, atomics_option
+from devlibs.llvm.engine import Engine, LinkInput, Machine, Tuning, atomics_option
 from devlibs.llvm.merging import Linker
 
 _ASSEMBLY = re.compile(r' asm (?:\w+ )*"[^"]')
@@ -111,11 +111,11 @@ class LlvmliteEngine:
         values = chain(self._module.functions, self._module.global_variables)
         return [value.name for value in values if value.is_declaration]
 
-    def link(self, parts: Sequence[Part]) -> None:
+    def link(self, parts: Sequence[LinkInput]) -> None:
         with _errors():
             Linker(self._parse, llvm.ModuleRef.link_in).link(self._module, parts)
 
-    def merge(self, parts: Sequence[Part]) -> None:
+    def merge(self, parts: Sequence[LinkInput]) -> None:
         with _errors():
             self._module = Linker(self._parse, llvm.ModuleRef.link_in).merged(self._module, parts)
 

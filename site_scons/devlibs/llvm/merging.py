@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-from devlibs.llvm.engine import Part
+from devlibs.llvm.engine import LinkInput
 from devlibs.llvm.ir.syntax import quote
 
 _M = TypeVar("_M")
@@ -15,15 +15,15 @@ class Linker(NamedTuple, Generic[_M]):
     parse: Callable[[bytes | str], _M]
     link_in: Callable[[_M, _M], object]
 
-    def link(self, destination: _M, parts: Sequence[Part]) -> None:
+    def link(self, destination: _M, parts: Sequence[LinkInput]) -> None:
         for module, _ in self._few(parts):
             self.link_in(destination, module)
 
-    def merged(self, first: _M, parts: Sequence[Part]) -> _M:
+    def merged(self, first: _M, parts: Sequence[LinkInput]) -> _M:
         """Keeps the order, which is that of the constructors."""
         return self._joined([(first, ()), *self._few(parts)])[0]
 
-    def _few(self, parts: Sequence[Part]) -> list[tuple[_M, Sequence[str]]]:
+    def _few(self, parts: Sequence[LinkInput]) -> list[tuple[_M, Sequence[str]]]:
         level = [(self.parse(part.bitcode), part.names) for part in parts]
         while len(level) > _WIDTH:
             level = [self._joined(level[at : at + _WIDTH]) for at in range(0, len(level), _WIDTH)]

@@ -7,7 +7,14 @@ from functools import cache
 from pathlib import Path
 
 from devlibs.llvm import commands, installation
-from devlibs.llvm.engine import Machine, Part, Tuning, atomics_option, default_pipeline, runnable
+from devlibs.llvm.engine import (
+    LinkInput,
+    Machine,
+    Tuning,
+    atomics_option,
+    default_pipeline,
+    runnable,
+)
 from devlibs.llvm.ir.module import Module
 
 
@@ -46,10 +53,10 @@ class ToolsEngine:
     def undefined(self) -> list[str]:
         return [s.name for s in Module.parse(self.text()).symbols.values() if not s.is_defined]
 
-    def link(self, parts: Sequence[Part]) -> None:
+    def link(self, parts: Sequence[LinkInput]) -> None:
         self._link([part.bitcode for part in parts], "")
 
-    def merge(self, parts: Sequence[Part]) -> None:
+    def merge(self, parts: Sequence[LinkInput]) -> None:
         # Only --override keeps the linkonce definitions that nothing uses.
         self._link([part.bitcode for part in parts], "--override=")
 

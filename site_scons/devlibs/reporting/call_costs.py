@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from devlibs import selection
-from devlibs.reporting.survey import BuiltLibrary
+from devlibs.reporting.survey import SurveyedLibrary
 from devlibs.store import measurements
 from devlibs.store.manifest import Manifest
 from devlibs.store.measurements import Measurement
@@ -28,7 +28,7 @@ class CallCost(NamedTuple):
 class CallCosts:
     """The costs of one library's functions in one variant."""
 
-    def __init__(self, built: BuiltLibrary, manifests: Sequence[Manifest]) -> None:
+    def __init__(self, built: SurveyedLibrary, manifests: Sequence[Manifest]) -> None:
         """`manifests` are the variants in which to look for the libraries that it needs."""
         self._built, self._manifests = built, manifests
         self._own = measurements.load(built.manifest, built.library)

@@ -15,7 +15,7 @@ from string import Template
 
 from devlibs.reporting import survey
 from devlibs.reporting.call_costs import CallCost, CallCosts
-from devlibs.reporting.survey import BuiltLibrary, BuiltVariant
+from devlibs.reporting.survey import BuiltVariant, SurveyedLibrary
 from devlibs.store.manifest import Manifest
 
 _SCRIPTS = ("data.js", "search.js", "panel.js", "matrix.js", "page.js")  # One module, in order.
@@ -66,7 +66,7 @@ def _data(variants: Sequence[BuiltVariant], manifests: Sequence[Manifest]) -> by
     functions, stored = survey.functions(variants), _Columns()
     shared: dict[tuple[str, int], dict[str, int]] = {}
 
-    def columns(built: BuiltLibrary) -> dict[str, int]:
+    def columns(built: SurveyedLibrary) -> dict[str, int]:
         names, contents = functions[built.label], built.contents
         # Equal contents list equal members, so those are the same size.
         if (key := (built.label, id(contents))) not in shared:

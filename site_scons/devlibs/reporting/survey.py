@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from devlibs.errors import InputError, about
 from devlibs.llvm import archive
-from devlibs.store.manifest import Contents, Library, Manifest, refuse_unknown_libraries
+from devlibs.store.manifest import Contents, LibraryEntry, Manifest, refuse_unknown_libraries
 
 
-class BuiltLibrary(NamedTuple):
+class SurveyedLibrary(NamedTuple):
     """One library in one variant."""
 
     label: str  # Its name, behind its set's if there are several sets.
     manifest: Manifest
-    library: Library
+    library: LibraryEntry
     contents: Contents  # The same object in all the variants where it is equal.
     archive_bytes: int
     bitcode_bytes: int
@@ -32,7 +32,7 @@ class BuiltVariant(NamedTuple):
 
     label: str  # The variant, with its LLVM version if there are several.
     manifest: Manifest
-    libraries: list[BuiltLibrary]
+    libraries: list[SurveyedLibrary]
 
 
 def survey(manifests: Sequence[Manifest], names: Sequence[str] = ()) -> list[BuiltVariant]:
@@ -43,14 +43,14 @@ def survey(manifests: Sequence[Manifest], names: Sequence[str] = ()) -> list[Bui
     has_many_sets = len({manifest.set for manifest in manifests}) > 1
     parsed: dict[object, Contents] = {}
 
-    def built(manifest: Manifest, library: Library) -> BuiltLibrary:
+    def built(manifest: Manifest, library: LibraryEntry) -> SurveyedLibrary:
         sizes = [_size(manifest, name) for name in (library.archive, library.bitcode)]
         # In format 1 the lists are in variant.json, and have no digest of their own.
         key = manifest.files.get(library.contents) or (manifest.directory, library.name)
         if key not in parsed:
             parsed[key] = manifest.contents_of(library)
         label = f"{manifest.set}/{library.name}" if has_many_sets else library.name
-        return BuiltLibrary(label, manifest, library, parsed[key], *sizes)
+        return SurveyedLibrary(label, manifest, library, parsed[key], *sizes)
 
     return [
         BuiltVariant(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from devlibs.errors import InputError, about
 from devlibs.files import MAX_BUILT_BYTES, read_input
 from devlibs.llvm import archive
-from devlibs.store.manifest import Contents, Library, Manifest, member_digest
+from devlibs.store.manifest import Contents, LibraryEntry, Manifest, member_digest
 
 
 class Archive(NamedTuple):
@@ -18,7 +18,7 @@ class Archive(NamedTuple):
         return self.data[member.start : member.end]
 
 
-def read_archive(manifest: Manifest, library: Library) -> Archive:
+def read_archive(manifest: Manifest, library: LibraryEntry) -> Archive:
     contents = manifest.contents_of(library)
     try:
         data = manifest.checked(library.archive)

@@ -9,7 +9,7 @@ from devlibs.store.manifest import (
     BUNDLED_SET,
     ROCM_LIBRARIES,
     Contents,
-    Library,
+    LibraryEntry,
     Manifest,
     refuse_unknown_libraries,
 )
@@ -17,7 +17,7 @@ from devlibs.store.manifest import (
 
 class ChosenLibrary(NamedTuple):
     manifest: Manifest
-    library: Library
+    library: LibraryEntry
     # An earlier set has won its name. It stays for the libraries that need it, not for kernels.
     is_shadowed: bool = False
 

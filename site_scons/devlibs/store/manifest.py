@@ -57,7 +57,7 @@ class Contents(NamedTuple):
         return _encoded(self._asdict())
 
 
-class Library(NamedTuple):
+class LibraryEntry(NamedTuple):
     name: str
     needs: list[str]  # LIBRARY in this set, or SET/LIBRARY
     export_count: int
@@ -82,7 +82,7 @@ class Manifest(NamedTuple):
     directory: Path
     variant: Variant
     llvm: int  # the major version that wrote the bitcode
-    libraries: list[Library]  # in link order
+    libraries: list[LibraryEntry]  # in link order
     pinned: dict[str, int]  # link-time options that are built in
     files: dict[str, str]  # every other file that devlibs wrote here: its SHA-256
     set: str
@@ -171,7 +171,7 @@ class Manifest(NamedTuple):
         with _parsed(path := self.directory / NAME, read_input(path)) as data:
             return {each.name: _contents(data["contents"][each.name]) for each in self.libraries}
 
-    def contents_of(self, library: Library) -> Contents:
+    def contents_of(self, library: LibraryEntry) -> Contents:
         if self.format == 1:
             return self.contents()[library.name]
         with _parsed(self.directory / library.contents, self.checked(library.contents)) as data:
@@ -245,11 +245,11 @@ def _file_name(name: str) -> str:
     return name
 
 
-def _library(data: dict[str, Any]) -> Library:
+def _library(data: dict[str, Any]) -> LibraryEntry:
     counts = _typed(data["export_count"], int), _typed(data["left_out_count"], int)
     needs = ["/".join(map(_file_name, need.split("/", 1))) for need in data["needs"]]
     words = (_typed(data.get(key, ""), str) for key in ("code", "math"))
-    return Library(_file_name(data["name"]), needs, *counts, *words)
+    return LibraryEntry(_file_name(data["name"]), needs, *counts, *words)
 
 
 def _contents(data: dict[str, Any]) -> Contents:
@@ -263,7 +263,7 @@ def _contents(data: dict[str, Any]) -> Contents:
     )
 
 
-def _set_in_format_1(libraries: list[Library]) -> str:
+def _set_in_format_1(libraries: list[LibraryEntry]) -> str:
     names = {library.name for library in libraries}
     if names == {"math", "wave", "workgroup"}:
         return BUNDLED_SET

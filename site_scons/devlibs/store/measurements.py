@@ -12,7 +12,7 @@ import msgspec
 
 from devlibs.files import digest, write_atomically
 from devlibs.store import user_cache
-from devlibs.store.manifest import Library, Manifest
+from devlibs.store.manifest import LibraryEntry, Manifest
 
 THROUGH_A_POINTER = ""  # Stands among the calls for one whose target is not known.
 
@@ -27,13 +27,13 @@ class Measurement(NamedTuple):
     calls: tuple[str, ...] = ()  # A local function's name is followed by a null and more.
 
 
-def _path(manifest: Manifest, library: Library) -> Path:
+def _path(manifest: Manifest, library: LibraryEntry) -> Path:
     """Processors share archives, and each compiles one to its own code."""
     key = f"{manifest.variant} {manifest.files.get(library.archive)}"
     return user_cache.folder("measurements") / digest(key)
 
 
-def load(manifest: Manifest, library: Library) -> dict[str, Measurement]:
+def load(manifest: Manifest, library: LibraryEntry) -> dict[str, Measurement]:
     """Empty where `verify` has not run on this archive."""
     try:
         data = _path(manifest, library).read_bytes()
@@ -42,6 +42,6 @@ def load(manifest: Manifest, library: Library) -> dict[str, Measurement]:
         return {}
 
 
-def save(manifest: Manifest, library: Library, measured: dict[str, Measurement]) -> None:
+def save(manifest: Manifest, library: LibraryEntry, measured: dict[str, Measurement]) -> None:
     with contextlib.suppress(OSError):  # A package builder often has no home folder.
         write_atomically(_path(manifest, library), msgspec.msgpack.encode(measured))

@@ -17,12 +17,12 @@ from devlibs.store import manifest, search
 from devlibs.store.catalogue import variant_folders
 
 
-class Linked(NamedTuple):
+class LinkedKernel(NamedTuple):
     code: bytes
     dependencies: list[Dependencies]
 
 
-class KernelStage(Stage[Linked]):
+class KernelStage(Stage[LinkedKernel]):
     """`options` are `Multilib.link`'s, and `functions` stands for the callables among them."""
 
     def __init__(
@@ -35,7 +35,7 @@ class KernelStage(Stage[Linked]):
         options: Mapping[str, Any],
         functions: object,
     ) -> None:
-        super().__init__(plan, f".kernels/{digest(name)[:16]}", Linked, folder=folder)
+        super().__init__(plan, f".kernels/{digest(name)[:16]}", LinkedKernel, folder=folder)
         self._paths = [self._portable(str(path)) for path in paths]
         self._builds, self._options, self._functions = builds, options, functions
 
@@ -70,16 +70,16 @@ class KernelStage(Stage[Linked]):
     def wrote(self, code: bytes) -> bool:
         return self.evidence().fingerprint == fingerprint(code)
 
-    def _essence(self, result: Linked) -> object:
+    def _essence(self, result: LinkedKernel) -> object:
         return result.code
 
-    def _dependencies(self, result: Linked) -> list[Dependencies]:
+    def _dependencies(self, result: LinkedKernel) -> list[Dependencies]:
         return result.dependencies
 
-    def _compute(self, previous: Linked | None) -> Linked:
+    def _compute(self, previous: LinkedKernel | None) -> LinkedKernel:
         return until_steady(lambda attempt: self._link())
 
-    def _link(self) -> Linked:
+    def _link(self) -> LinkedKernel:
         plan, folder, flags = self.plan, self.folder, self._options["flags"]
         named = [*self._paths, *plan.watcher.files_named_by(flags, folder)]
         for path in named:
@@ -101,7 +101,7 @@ class KernelStage(Stage[Linked]):
         )
         runs = [self._inputs(read, searched, since) for read, searched, _ in reports if read]
         hooked = [of_hooks(looked, folder, folder) for *_, looked in reports if looked]
-        return Linked(code, [*all_steady(plan.watcher.record(folder, runs)), *hooked])
+        return LinkedKernel(code, [*all_steady(plan.watcher.record(folder, runs)), *hooked])
 
     def _input(self, path: str) -> Path:
         """A source that is generated, or in a repository, includes what stands beside its name."""

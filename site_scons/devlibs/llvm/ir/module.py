@@ -165,13 +165,9 @@ class Module:
 
     def constructors(self) -> list[str]:
         """Their names, in the order in which they run."""
-        return self._by_priority(STRUCTOR_LISTS[0])
-
-    def destructors(self) -> list[str]:
-        return self._by_priority(STRUCTOR_LISTS[1])[::-1]
-
-    def _by_priority(self, list_name: str) -> list[str]:
-        entries = sorted(self.structors(list_name), key=lambda entry: int(entry[0].split()[1]))
+        entries = sorted(
+            self.structors(STRUCTOR_LISTS[0]), key=lambda entry: int(entry[0].split()[1])
+        )
         return [unquote(t[1:]) for entry in entries for t in tokens(entry[1]) if t[0] == "@"]
 
     @property

@@ -121,7 +121,7 @@ def defined_controls(module: Module) -> dict[str, int]:
     return {name: int(value[0]) for name, value in values.items() if value}
 
 
-class Step(NamedTuple):
+class ArithmeticStep(NamedTuple):
     """An instruction that combines the value so far with a constant."""
 
     operation: str
@@ -130,7 +130,7 @@ class Step(NamedTuple):
 
 
 # A comparison that code makes against a control. With no steps, the code sees the whole value.
-Comparison = tuple[Step, ...]
+Comparison = tuple[ArithmeticStep, ...]
 
 _ARITHMETIC = {"add": operator.add, "and": operator.and_, "or": operator.or_}
 _COMPARISONS = {name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")}
@@ -176,12 +176,12 @@ def _comparisons_from(text: str, value: str, steps: Comparison) -> Iterator[Comp
             continue
         step = _STEP.match(line)
         if step and len(steps) < 4:
-            further = (*steps, Step(step[2] or step[3], int(step[4]), (int(step[5]),)))
+            further = (*steps, ArithmeticStep(step[2] or step[3], int(step[4]), (int(step[5]),)))
             yield from [further] if step[3] else _comparisons_from(text, step[1], further)
         elif switch := re.match(r"  switch i(?!1 )(\d+) ", line):
             # Every case label in the function: more than this switch's, which does no harm.
             cases = sorted({int(case) for case in re.findall(r"\n    i\d+ (-?\d+), label", text)})
-            yield (*steps, Step("switch", int(switch[1]), tuple(cases)))
+            yield (*steps, ArithmeticStep("switch", int(switch[1]), tuple(cases)))
         elif frozen := re.match(rf"  (%{NAME}) = freeze ", line):
             yield from _comparisons_from(text, frozen[1], steps)
         else:

@@ -76,7 +76,7 @@ class Lowering:
         changed, made = False, dict[object, str | None]()
         within = self._suppliers_by_function(module, operations)
 
-        def serve(function: Symbol, use: uses.Use) -> str | None:
+        def serve(function: Symbol, use: uses.MathUse) -> str | None:
             support = self._support(use.operation)
             if not self._is_wanting(use.operation):
                 return None
@@ -139,7 +139,7 @@ class Lowering:
     def _suppliers(self, excluded: Collection[str] = ()) -> Suppliers:
         return Suppliers(self._architecture, self._signature_of, self._support, excluded)
 
-    def _wrapper(self, module: Module, use: uses.Use, excluded: Collection[str]) -> str | None:
+    def _wrapper(self, module: Module, use: uses.MathUse, excluded: Collection[str]) -> str | None:
         writer = FunctionWriter(use.prototype)
         try:
             result = self._suppliers(excluded).for_intrinsic(writer, use.operation)

@@ -11,7 +11,7 @@ from devlibs.targets.architectures import Architecture
 def unserved(module: Module, architecture: Architecture, llvm_major: int) -> Iterator[str]:
     """One message for each function and operation."""
     for function in module.functions():
-        found: list[uses.Use] = []
+        found: list[uses.MathUse] = []
         uses.replaced(function, found.append)
         for operation, allows in dict.fromkeys(
             (u.operation, u.allows_approximation) for u in found

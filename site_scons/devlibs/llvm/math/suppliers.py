@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Sequence
 from devlibs.llvm.function_writer import (
     FLOAT_SUFFIXES,
     FunctionWriter,
-    Operand,
     Prototype,
+    TypedValue,
     lanes_of,
 )
 from devlibs.llvm.ir import signatures
@@ -49,7 +49,7 @@ class Suppliers:
         self._architecture, self._signature_of = architecture, signature_of
         self._support, self._excluded = support, excluded
 
-    def for_c_call(self, to: FunctionWriter, operation: Operation) -> Operand:
+    def for_c_call(self, to: FunctionWriter, operation: Operation) -> TypedValue:
         """Use the intrinsic if there is one, so that the optimiser folds constants."""
         function, kind = operation
         given = list(zip(SHAPES[function][1:], to.arguments, strict=True))
@@ -66,14 +66,14 @@ class Suppliers:
             results = self._computed(to, operation, arguments)
         for pointer in reversed([value for letter, value in given if letter in "FI"]):
             to.emit("void", f"store {results.pop()}, {pointer}")
-        return to.resized(results[0], to.prototype.result) if results else Operand("void", "")
+        return to.resized(results[0], to.prototype.result) if results else TypedValue("void", "")
 
-    def for_intrinsic(self, to: FunctionWriter, operation: Operation) -> Operand:
+    def for_intrinsic(self, to: FunctionWriter, operation: Operation) -> TypedValue:
         """Its result may be a vector, and a struct of those."""
         whole = to.prototype.result
         types = bracketed(whole, 0)[0] if whole[0] == "{" else [whole]
         if count := lanes_of(types[0])[0]:
-            parts = [Operand(kind, "poison") for kind in types]
+            parts = [TypedValue(kind, "poison") for kind in types]
             for lane in range(count):
                 results = self._computed(to, operation, [_lane(to, a, lane) for a in to.arguments])
                 for n, (part, result) in enumerate(zip(parts, results, strict=True)):
@@ -81,14 +81,14 @@ class Suppliers:
                     parts[n] = to.emit(part.type, f"insertelement {part}, {element}, i32 {lane}")
         else:
             parts = list(map(to.resized, self._computed(to, operation, to.arguments), types))
-        packed = Operand(whole, "poison")
+        packed = TypedValue(whole, "poison")
         for n, part in enumerate(parts if len(parts) > 1 else ()):
             packed = to.emit(whole, f"insertvalue {packed}, {part}, {n}")
         return packed if len(parts) > 1 else parts[0]
 
     def _computed(
-        self, to: FunctionWriter, operation: Operation, arguments: Sequence[Operand]
-    ) -> list[Operand]:
+        self, to: FunctionWriter, operation: Operation, arguments: Sequence[TypedValue]
+    ) -> list[TypedValue]:
         function, kind = operation
         if kind == "fp128":
             raise Unserved
@@ -135,8 +135,8 @@ class Suppliers:
         name: str,
         prototype: Prototype,
         operation: Operation,
-        arguments: Sequence[Operand],
-    ) -> list[Operand]:
+        arguments: Sequence[TypedValue],
+    ) -> list[TypedValue]:
         passed = list(map(to.resized, arguments, prototype.parameters))
         written = "i32" if "I" in SHAPES[operation.function] else operation.type
         space = self._architecture.stack_space
@@ -150,20 +150,20 @@ class Suppliers:
         return loaded if returned.type == "void" else [returned, *loaded]
 
     def _next_toward(
-        self, to: FunctionWriter, kind: str, x: Operand, goal: Operand
-    ) -> list[Operand]:
+        self, to: FunctionWriter, kind: str, x: TypedValue, goal: TypedValue
+    ) -> list[TypedValue]:
         """The goal is wider, so it gives only a direction unless it is equal, or NaN."""
         wide = to.resized(x, "double")
         infinity = to.intrinsic(
             "copysign.{}",
             "double",
-            Operand("double", "0x7FF0000000000000"),
+            TypedValue("double", "0x7FF0000000000000"),
             to.binary("fsub", goal, wide),
         )
         direction = to.select(to.binary("fcmp one", wide, goal), infinity, goal)
         return self._computed(to, Operation("nextafter", kind), [x, to.resized(direction, kind)])
 
 
-def _lane(to: FunctionWriter, value: Operand, lane: int) -> Operand:
+def _lane(to: FunctionWriter, value: TypedValue, lane: int) -> TypedValue:
     count, element = lanes_of(value.type)
     return to.emit(element, f"extractelement {value}, i32 {lane}") if count else value

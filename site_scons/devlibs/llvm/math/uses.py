@@ -14,21 +14,21 @@ _INSTRUCTION = re.compile(rf"\n  (%{NAME}) = (frem|{'|'.join(CONVERSIONS)}) (.*)
 APPROXIMATELY = "afn"
 
 
-class Use(NamedTuple):
+class MathUse(NamedTuple):
     operation: Operation
     prototype: Prototype
     allows_approximation: bool
 
 
 # Gives the function to call instead, or APPROXIMATELY to allow that, or None to leave it be.
-Replacer = Callable[[Use], str | None]
+Replacer = Callable[[MathUse], str | None]
 
 
 def operations_in(module: Module) -> set[Operation]:
     """Quick, and it may list too many."""
     found = {of_intrinsic(name) for name in module.symbols if name.startswith("llvm.")}
 
-    def note(use: Use) -> None:
+    def note(use: MathUse) -> None:
         found.add(use.operation)
 
     for function in filter(_may_have_instructions, module.functions()):
@@ -48,7 +48,7 @@ def replaced(function: Symbol, replace: Replacer) -> Symbol:
             return None  # Every back end multiplies it out.
         flags, rest = split_at_type(found.returned)
         prototype = Prototype(type_at(rest), tuple(map(type_at, found.arguments)))
-        if not (callee := replace(Use(operation, prototype, _allows(flags)))):
+        if not (callee := replace(MathUse(operation, prototype, _allows(flags)))):
             return None
         opening = f"{found.result} = call " if found.result else "call "
         if callee == APPROXIMATELY:
@@ -70,7 +70,7 @@ def replaced(function: Symbol, replace: Replacer) -> Symbol:
             return found[0]
         kind = next(kind for kind in FLOAT_SUFFIXES if kind in elements)
         prototype = Prototype(made, (given,) * len(arguments))
-        if not (callee := replace(Use(Operation(name, kind), prototype, _allows(flags)))):
+        if not (callee := replace(MathUse(Operation(name, kind), prototype, _allows(flags)))):
             return found[0]
         if callee == APPROXIMATELY:
             return f"\n  {result} = frem afn {operands}"

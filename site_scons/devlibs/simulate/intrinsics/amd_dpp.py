@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from devlibs.simulate.intrinsics import lanes
-from devlibs.simulate.intrinsics.registry import Call, intrinsic
+from devlibs.simulate.intrinsics.registry import IntrinsicCall, intrinsic
 from devlibs.simulate.machine.scope import Scope
 from devlibs.simulate.values import Array, Mask, Value, choose, derived
 
@@ -46,11 +46,11 @@ def _merge(scope: Scope, written: Mask, new: Value, old: Value | None) -> Value:
     return choose(written, new, old)
 
 
-def _old(call: Call, old: Value) -> Value | None:
+def _old(call: IntrinsicCall, old: Value) -> Value | None:
     return None if call.arguments[0].undefined else old
 
 
-def _dpp(call: Call, scope: Scope, old: Value | None, value: Value) -> Value:
+def _dpp(call: IntrinsicCall, scope: Scope, old: Value | None, value: Value) -> Value:
     control, row_mask, bank_mask, zero_fill = (each.number for each in call.arguments[-4:])
     lane = scope.batch.lane
     source = _pattern(control)[lane]
@@ -63,24 +63,28 @@ def _dpp(call: Call, scope: Scope, old: Value | None, value: Value) -> Value:
 
 
 @intrinsic(r"amdgcn\.update\.dpp")
-def _update_dpp(call: Call, scope: Scope, old: Value, value: Value, *controls: Value) -> Value:
+def _update_dpp(
+    call: IntrinsicCall, scope: Scope, old: Value, value: Value, *controls: Value
+) -> Value:
     return _dpp(call, scope, _old(call, old), value)
 
 
 @intrinsic(r"amdgcn\.mov\.dpp")
-def _move_dpp(call: Call, scope: Scope, value: Value, *controls: Value) -> Value:
+def _move_dpp(call: IntrinsicCall, scope: Scope, value: Value, *controls: Value) -> Value:
     return _dpp(call, scope, None, value)
 
 
 @intrinsic(r"amdgcn\.mov\.dpp8")
-def _move_dpp8(call: Call, scope: Scope, value: Value, _: Value) -> Value:
+def _move_dpp8(call: IntrinsicCall, scope: Scope, value: Value, _: Value) -> Value:
     lane = scope.batch.lane
     source = lane & ~7 | call.immediate(1) >> 3 * (lane & 7) & 7
     return lanes.read_or(scope, value, source, value.zeros())
 
 
 @intrinsic(r"amdgcn\.permlane(x?)16(\.var)?")
-def _permute_rows(call: Call, scope: Scope, old: Value, value: Value, *rest: Value) -> Value:
+def _permute_rows(
+    call: IntrinsicCall, scope: Scope, old: Value, value: Value, *rest: Value
+) -> Value:
     lane = scope.batch.lane
     if call.match[2]:
         selectors = [rest[0]]
@@ -101,12 +105,14 @@ def _permute_rows(call: Call, scope: Scope, old: Value, value: Value, *rest: Val
 
 
 @intrinsic(r"amdgcn\.permlane64")
-def _swap_halves(call: Call, scope: Scope, value: Value) -> Value:
+def _swap_halves(call: IntrinsicCall, scope: Scope, value: Value) -> Value:
     return lanes.read(scope, value, scope.batch.lane ^ 32) if scope.batch.wave == 64 else value
 
 
 @intrinsic(r"amdgcn\.permlane(16|32)\.swap")
-def _swap_rows(call: Call, scope: Scope, first: Value, second: Value, *_: Value) -> list[Value]:
+def _swap_rows(
+    call: IntrinsicCall, scope: Scope, first: Value, second: Value, *_: Value
+) -> list[Value]:
     """The odd groups of lanes in the first operand change places with the even in the second."""
     width = int(call.match[1])
     partner, odd = scope.batch.lane ^ width, scope.batch.lane & width != 0

@@ -6,7 +6,7 @@ import numpy as np
 
 from devlibs.simulate.errors import SimulationError
 from devlibs.simulate.intrinsics import lanes
-from devlibs.simulate.intrinsics.registry import Call, intrinsic
+from devlibs.simulate.intrinsics.registry import IntrinsicCall, intrinsic
 from devlibs.simulate.machine.code import Role
 from devlibs.simulate.machine.operations import comparison
 from devlibs.simulate.machine.scope import Scope
@@ -24,13 +24,13 @@ _BPERMUTE_INACTIVE = f'{lanes.INACTIVE} (hardware gives 0, as does allow=["inact
 
 
 @intrinsic(r"amdgcn\.ballot")
-def _ballot(call: Call, scope: Scope, predicate: Value) -> Value:
+def _ballot(call: IntrinsicCall, scope: Scope, predicate: Value) -> Value:
     votes = lanes.ballot(scope, predicate)
     return call.returns(votes.data, votes)
 
 
 @intrinsic(r"amdgcn\.([if]cmp)")
-def _compare(call: Call, scope: Scope, left: Value, right: Value, _: Value) -> Value:
+def _compare(call: IntrinsicCall, scope: Scope, left: Value, right: Value, _: Value) -> Value:
     opcode, type_ = call.match[1], scalar_of(call.arguments[0].type)
     predicate = _PREDICATES[opcode].get(call.immediate(2))
     if predicate is None:
@@ -40,7 +40,7 @@ def _compare(call: Call, scope: Scope, left: Value, right: Value, _: Value) -> V
 
 
 @intrinsic("read_register")
-def _read_register(call: Call, scope: Scope) -> Value:
+def _read_register(call: IntrinsicCall, scope: Scope) -> Value:
     node = call.kernel.program.module.lines.get(str(call.arguments[0].name), "")
     register = re.search(r'"exec(_lo|_hi)?"', node)
     if register is None:
@@ -49,29 +49,29 @@ def _read_register(call: Call, scope: Scope) -> Value:
 
 
 @intrinsic(r"amdgcn\.inverse\.ballot")
-def _inverse_ballot(call: Call, scope: Scope, mask: Value) -> Value:
+def _inverse_ballot(call: IntrinsicCall, scope: Scope, mask: Value) -> Value:
     mask = lanes.uniform(scope, mask, "the mask")
     return derived(mask.data & lanes.lane_bit(scope) != 0, mask)
 
 
 @intrinsic(r"amdgcn\.mbcnt\.(lo|hi)")
-def _count_lower_lanes(call: Call, scope: Scope, mask: Value, addend: Value) -> Value:
+def _count_lower_lanes(call: IntrinsicCall, scope: Scope, mask: Value, addend: Value) -> Value:
     lower = (lanes.lane_bit(scope) - 1) >> (32 if call.match[1] == "hi" else 0)
     return call.returns(np.bitwise_count(lower & mask.data) + addend.data, mask, addend)
 
 
 @intrinsic(r"amdgcn\.readfirstlane")
-def _read_first_lane(call: Call, scope: Scope, value: Value) -> Value:
+def _read_first_lane(call: IntrinsicCall, scope: Scope, value: Value) -> Value:
     return value.at(scope.first_active)
 
 
 @intrinsic(r"amdgcn\.readlane")
-def _read_lane(call: Call, scope: Scope, value: Value, lane: Value) -> Value:
+def _read_lane(call: IntrinsicCall, scope: Scope, value: Value, lane: Value) -> Value:
     return _shuffle(call, scope, value, lanes.uniform(scope, lane, "which lane to read"))
 
 
 @intrinsic(r"amdgcn\.writelane")
-def _write_lane(call: Call, scope: Scope, value: Value, lane: Value, old: Value) -> Value:
+def _write_lane(call: IntrinsicCall, scope: Scope, value: Value, lane: Value, old: Value) -> Value:
     lane = lanes.uniform(scope, lane, "which lane to write")
     value = lanes.uniform(scope, value, "the value to write")
     merged = choose(scope.batch.lane == lane.data % scope.batch.wave, value, old)
@@ -79,29 +79,29 @@ def _write_lane(call: Call, scope: Scope, value: Value, lane: Value, old: Value)
 
 
 @intrinsic(r"amdgcn\.wave\.reduce\.([uf]?)(add|sub|min|max|and|or|xor)")
-def _reduce(call: Call, scope: Scope, value: Value, strategy: Value) -> Value:
+def _reduce(call: IntrinsicCall, scope: Scope, value: Value, strategy: Value) -> Value:
     prefix, operator = call.match.groups()
     total = lanes.reduce(scope, value, operator.replace("sub", "add"), is_signed=prefix != "u")
     return derived(0 - total.data, total) if operator == "sub" else total
 
 
 @intrinsic(r"amdgcn\.set\.inactive", Role.OPENS)
-def _set_inactive(call: Call, scope: Scope, value: Value, inactive: Value) -> Value:
+def _set_inactive(call: IntrinsicCall, scope: Scope, value: Value, inactive: Value) -> Value:
     return choose(scope.outer.active, value, inactive)
 
 
 @intrinsic(r"amdgcn\.(strict\.)?wwm", Role.CLOSES)
-def _leave_whole_wave(call: Call, scope: Scope, value: Value) -> Value:
+def _leave_whole_wave(call: IntrinsicCall, scope: Scope, value: Value) -> Value:
     return value
 
 
 @intrinsic(r"amdgcn\.wave\.shuffle")
-def _shuffle(call: Call, scope: Scope, value: Value, lane: Value) -> Value:
+def _shuffle(call: IntrinsicCall, scope: Scope, value: Value, lane: Value) -> Value:
     found = lanes.read(scope, value, lane.data % scope.batch.wave)
     return derived(found.data, found, lane)
 
 
-def _addressed_lane(call: Call, scope: Scope, address: Value) -> Array:
+def _addressed_lane(call: IntrinsicCall, scope: Scope, address: Value) -> Array:
     """In wave64, gfx10 and gfx11 permute each half of the wave by itself."""
     reach = 32 if call.kernel.generation in (10, 11) else scope.batch.wave
     lane: Array = (scope.batch.lane & -reach) + (address.data >> 2) % reach
@@ -109,7 +109,7 @@ def _addressed_lane(call: Call, scope: Scope, address: Value) -> Array:
 
 
 @intrinsic(r"amdgcn\.ds\.bpermute(\.fi\.b32)?")
-def _backward_permute(call: Call, scope: Scope, address: Value, value: Value) -> Value:
+def _backward_permute(call: IntrinsicCall, scope: Scope, address: Value, value: Value) -> Value:
     source = _addressed_lane(call, scope, address)
     if call.match[1]:
         call.kernel.require("gfx12-insts", call.name)
@@ -122,7 +122,7 @@ def _backward_permute(call: Call, scope: Scope, address: Value, value: Value) ->
 
 
 @intrinsic(r"amdgcn\.ds\.permute")
-def _forward_permute(call: Call, scope: Scope, address: Value, value: Value) -> Value:
+def _forward_permute(call: IntrinsicCall, scope: Scope, address: Value, value: Value) -> Value:
     scope.use("picks a lane to send to by", address)
     destination = scope.batch.first_of_wave + _addressed_lane(call, scope, address)
     sender = np.full(scope.batch.size, -1)
@@ -131,7 +131,7 @@ def _forward_permute(call: Call, scope: Scope, address: Value, value: Value) -> 
 
 
 @intrinsic(r"amdgcn\.ds\.swizzle")
-def _swizzle(call: Call, scope: Scope, value: Value, _: Value) -> Value:
+def _swizzle(call: IntrinsicCall, scope: Scope, value: Value, _: Value) -> Value:
     pattern, lane = call.immediate(1) & 0xFFFF, scope.batch.lane
     low, middle, high = (pattern >> shift & 31 for shift in (0, 5, 10))
     if pattern < 0x8000:

@@ -7,8 +7,8 @@ import numpy as np
 from devlibs.simulate.errors import SimulationError
 from devlibs.simulate.intrinsics.approximations import approximate
 from devlibs.simulate.intrinsics.registry import (
-    Call,
-    Compiled,
+    IntrinsicCall,
+    IrTemplate,
     by_mode,
     intrinsic,
     register,
@@ -24,7 +24,7 @@ _LAST_TURN_BEFORE_GFX9 = 256
 
 register(
     r"amdgcn\.fmed3",
-    Compiled(
+    IrTemplate(
         """%low = call {result} @llvm.minimumnum({result} %a, {result} %b)
         %high = call {result} @llvm.maximumnum({result} %a, {result} %b)
         %capped = call {result} @llvm.minimumnum({result} %high, {result} %c)
@@ -39,13 +39,13 @@ register(
 )
 
 
-def _in_mode(call: Call, value: Value) -> Array:
+def _in_mode(call: IntrinsicCall, value: Value) -> Array:
     flushes = scalar_of(call.arguments[0].type).spelling in call.flushed
     return flush_denormals(value.data) if flushes else value.data
 
 
 @intrinsic(r"amdgcn\.(rcp|rsq|sqrt|exp2|log|sin|cos|tanh)")
-def _transcendental(call: Call, scope: Scope, value: Value) -> Value:
+def _transcendental(call: IntrinsicCall, scope: Scope, value: Value) -> Value:
     name, type_ = call.match[1], scalar_of(call.result).spelling
     if type_ == "bfloat":
         raise SimulationError(f"the simulator does not model the intrinsic {call.name}")
@@ -62,14 +62,14 @@ def _transcendental(call: Call, scope: Scope, value: Value) -> Value:
 
 
 @intrinsic(r"amdgcn\.fract")
-def _fraction(call: Call, scope: Scope, value: Value) -> Value:
+def _fraction(call: IntrinsicCall, scope: Scope, value: Value) -> Value:
     data = _in_mode(call, value)
     below_one = np.nextafter(data.dtype.type(1), 0)
     return derived(np.minimum(data - np.floor(data), below_one), value)
 
 
 @intrinsic(r"amdgcn\.frexp\.(mant|exp)")
-def _frexp(call: Call, scope: Scope, value: Value) -> Value:
+def _frexp(call: IntrinsicCall, scope: Scope, value: Value) -> Value:
     data = _in_mode(call, value)
     mantissa, exponent = np.frexp(data)
     wanted = mantissa if call.match[1] == "mant" else np.where(np.isfinite(data), exponent, 0)
@@ -77,7 +77,7 @@ def _frexp(call: Call, scope: Scope, value: Value) -> Value:
 
 
 @intrinsic(r"amdgcn\.class")
-def _classify(call: Call, scope: Scope, value: Value, classes: Value) -> Value:
+def _classify(call: IntrinsicCall, scope: Scope, value: Value, classes: Value) -> Value:
     data, facts = value.data, np.finfo(value.data.dtype)
     size = np.abs(data)
     rank = (size > 0).astype(int) + (size >= facts.tiny) + np.isinf(size)
@@ -88,7 +88,7 @@ def _classify(call: Call, scope: Scope, value: Value, classes: Value) -> Value:
 
 
 @intrinsic(r"amdgcn\.fmul\.legacy")
-def _legacy_product(call: Call, scope: Scope, left: Value, right: Value) -> Value:
+def _legacy_product(call: IntrinsicCall, scope: Scope, left: Value, right: Value) -> Value:
     a, b = _in_mode(call, left), _in_mode(call, right)
     product = Value(np.where((a == 0) | (b == 0), 0, a * b))
     return derived(_in_mode(call, product), left, right)
@@ -108,7 +108,9 @@ def _two_over_pi() -> int:
 
 
 @intrinsic(r"amdgcn\.trig\.preop(?=\.f64)")
-def _segment_of_two_over_pi(call: Call, scope: Scope, value: Value, segment: Value) -> Value:
+def _segment_of_two_over_pi(
+    call: IntrinsicCall, scope: Scope, value: Value, segment: Value
+) -> Value:
     """53 bits of 2/pi, skipping those that only add whole turns to the product with the value."""
     exponent = signed(value.data) >> 52 & 0x7FF
     shift = (segment.data & 31) * 53 + np.maximum(exponent - 1077, 0)
@@ -119,7 +121,9 @@ def _segment_of_two_over_pi(call: Call, scope: Scope, value: Value, segment: Val
 
 
 @intrinsic(r"amdgcn\.([su])bfe(?=\.i32)")
-def _bit_field(call: Call, scope: Scope, value: Value, offset: Value, width: Value) -> Value:
+def _bit_field(
+    call: IntrinsicCall, scope: Scope, value: Value, offset: Value, width: Value
+) -> Value:
     is_signed = call.match[1] == "s"
     source = (signed(value.data) if is_signed else value.data).astype(np.int64)
     span = np.int64(1) << (width.data & 31)
@@ -130,12 +134,14 @@ def _bit_field(call: Call, scope: Scope, value: Value, offset: Value, width: Val
 
 
 @intrinsic(r"amdgcn\.alignbyte")
-def _align_bytes(call: Call, scope: Scope, high: Value, low: Value, count: Value) -> Value:
+def _align_bytes(call: IntrinsicCall, scope: Scope, high: Value, low: Value, count: Value) -> Value:
     return call.returns(joined(high, low) >> 8 * (count.data & 3), high, low, count)
 
 
 @intrinsic(r"amdgcn\.perm")
-def _permute_bytes(call: Call, scope: Scope, high: Value, low: Value, selectors: Value) -> Value:
+def _permute_bytes(
+    call: IntrinsicCall, scope: Scope, high: Value, low: Value, selectors: Value
+) -> Value:
     pair, result = joined(high, low), np.zeros(scope.batch.size, np.uint64)
     for shift in range(0, 32, 8):
         selector = selectors.data >> shift & 0xFF
@@ -146,7 +152,7 @@ def _permute_bytes(call: Call, scope: Scope, high: Value, low: Value, selectors:
 
 
 @intrinsic(r"amdgcn\.mul(hi)?\.([iu])24")
-def _multiply_24(call: Call, scope: Scope, left: Value, right: Value) -> Value:
+def _multiply_24(call: IntrinsicCall, scope: Scope, left: Value, right: Value) -> Value:
     a, b = (
         (signed(data << 8) if call.match[2] == "i" else data << 8).astype(np.int64) >> 8
         for data in (left.data, right.data)

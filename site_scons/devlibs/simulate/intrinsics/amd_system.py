@@ -4,7 +4,7 @@ import numpy as np
 
 from devlibs.simulate.errors import SimulationError
 from devlibs.simulate.intrinsics.generic import hint
-from devlibs.simulate.intrinsics.registry import Call, intrinsic
+from devlibs.simulate.intrinsics.registry import IntrinsicCall, intrinsic
 from devlibs.simulate.machine.code import Role
 from devlibs.simulate.machine.scope import Scope
 from devlibs.simulate.reading import addresses
@@ -26,45 +26,45 @@ intrinsic(
 
 
 @intrinsic(r"amdgcn\.work(item|group)\.id\.([xyz])")
-def _identifier(call: Call, scope: Scope) -> Value:
+def _identifier(call: IntrinsicCall, scope: Scope) -> Value:
     ids = scope.batch.local_id if call.match[1] == "item" else scope.batch.group_id
     return call.returns(ids("xyz".index(call.match[2])))
 
 
 @intrinsic(r"amdgcn\.wave\.id")
-def _wave_id(call: Call, scope: Scope) -> Value:
+def _wave_id(call: IntrinsicCall, scope: Scope) -> Value:
     call.kernel.require("gfx12-insts", call.name)
     return call.returns(scope.batch.index_in_group // scope.batch.wave)
 
 
 @intrinsic(r"amdgcn\.wavefrontsize")
-def _wave_size(call: Call, scope: Scope) -> Value:
+def _wave_size(call: IntrinsicCall, scope: Scope) -> Value:
     return scope.batch.constant(I32, scope.batch.wave)
 
 
 @intrinsic(r"amdgcn\.groupstaticsize")
-def _static_local_size(call: Call, scope: Scope) -> Value:
+def _static_local_size(call: IntrinsicCall, scope: Scope) -> Value:
     return scope.batch.constant(I32, call.kernel.static_local)
 
 
 @intrinsic(r"amdgcn\.(dispatch|implicitarg|kernarg\.segment)\.ptr")
-def _segment(call: Call, scope: Scope) -> Value:
+def _segment(call: IntrinsicCall, scope: Scope) -> Value:
     return scope.batch.constant(I64, _SEGMENTS[call.match[1]])
 
 
 @intrinsic(r"amdgcn\.is\.(shared|private)")
-def _is_in_space(call: Call, scope: Scope, pointer: Value) -> Value:
+def _is_in_space(call: IntrinsicCall, scope: Scope, pointer: Value) -> Value:
     region = addresses.LOCAL if call.match[1] == "shared" else addresses.PRIVATE
     return derived(region.holds(pointer.data), pointer)
 
 
 @intrinsic(r"amdgcn\.s\.barrier", Role.EFFECT, waits=True)
-def _barrier(call: Call, scope: Scope) -> None:
+def _barrier(call: IntrinsicCall, scope: Scope) -> None:
     scope.barriers.meet(scope)
 
 
 @intrinsic(r"amdgcn\.s\.barrier\.(signal|wait)", Role.EFFECT, waits=True)
-def _half_of_barrier(call: Call, scope: Scope, which: Value) -> None:
+def _half_of_barrier(call: IntrinsicCall, scope: Scope, which: Value) -> None:
     if which.data[0] != np.array(_WORKGROUP_BARRIER).astype(which.data.dtype):
         raise SimulationError("the simulator models only the workgroup's barrier, which is -1")
     barriers = scope.barriers

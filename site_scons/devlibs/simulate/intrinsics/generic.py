@@ -6,8 +6,8 @@ import numpy as np
 
 from devlibs.simulate.errors import LaneError
 from devlibs.simulate.intrinsics.registry import (
-    Call,
-    Compiled,
+    IntrinsicCall,
+    IrTemplate,
     by_mode,
     calling,
     intrinsic,
@@ -26,19 +26,19 @@ _FLOATING = (
     "sqrt|fma|ldexp|frexp|modf|floor|ceil|trunc|rint|nearbyint|round|roundeven|l?lrint|l?lround"
     "|minimum|maximum|minimumnum|maximumnum|canonicalize"
 )
-register(f"({_EXACT})", Compiled(calling("{0}")))
-register(f"({_FLOATING})", Compiled(calling("{0}"), by_mode))
-register("fmuladd", Compiled(calling("fma"), by_mode))
+register(f"({_EXACT})", IrTemplate(calling("{0}")))
+register(f"({_FLOATING})", IrTemplate(calling("{0}"), by_mode))
+register("fmuladd", IrTemplate(calling("fma"), by_mode))
 # GPUs order -0 before +0, which these leave open.
-register("(min|max)num", Compiled(calling("{0}imumnum"), by_mode))
+register("(min|max)num", IrTemplate(calling("{0}imumnum"), by_mode))
 register(
-    "(abs|ctlz|cttz)", Compiled("%result = call {result} @llvm.{0}({operands}, i1 0)", operands=1)
+    "(abs|ctlz|cttz)", IrTemplate("%result = call {result} @llvm.{0}({operands}, i1 0)", operands=1)
 )
 register(
     r"is\.fpclass",
-    Compiled("%result = call i1 @llvm.is.fpclass({operands}, i32 {immediate})", operands=1),
+    IrTemplate("%result = call i1 @llvm.is.fpclass({operands}, i32 {immediate})", operands=1),
 )
-register(r"(vector\.reduce\.[a-z]+)", Compiled(calling("{0}"), by_mode, elementwise=False))
+register(r"(vector\.reduce\.[a-z]+)", IrTemplate(calling("{0}"), by_mode, elementwise=False))
 
 
 @intrinsic(
@@ -46,27 +46,27 @@ register(r"(vector\.reduce\.[a-z]+)", Compiled(calling("{0}"), by_mode, elementw
     r"|invariant\.end|prefetch|fake\.use",
     Role.EFFECT,
 )
-def hint(call: Call, scope: Scope, *arguments: Value) -> None:
+def hint(call: IntrinsicCall, scope: Scope, *arguments: Value) -> None:
     """These inform the optimiser or the hardware's scheduling, and change no result."""
 
 
 @intrinsic(r"expect(\.with\.probability)?|(launder|strip)\.invariant\.group|arithmetic\.fence")
-def _identity(call: Call, scope: Scope, value: Value, *hints: Value) -> Value:
+def _identity(call: IntrinsicCall, scope: Scope, value: Value, *hints: Value) -> Value:
     return value
 
 
 @intrinsic(r"is\.constant")
-def _is_constant(call: Call, scope: Scope, *leaves: Value) -> Value:
+def _is_constant(call: IntrinsicCall, scope: Scope, *leaves: Value) -> Value:
     return Value(np.full(scope.batch.size, call.arguments[0].constant is not None))
 
 
 @intrinsic("ptrmask")
-def _mask_pointer(call: Call, scope: Scope, pointer: Value, mask: Value) -> Value:
+def _mask_pointer(call: IntrinsicCall, scope: Scope, pointer: Value, mask: Value) -> Value:
     return derived(pointer.data & mask.data, pointer, mask)
 
 
 @intrinsic("(debug|ubsan)?trap", Role.EFFECT)
-def _trap(call: Call, scope: Scope, *kind: Value) -> None:
+def _trap(call: IntrinsicCall, scope: Scope, *kind: Value) -> None:
     raise LaneError(int(scope.lanes[0]), "traps")
 
 
@@ -78,14 +78,18 @@ def _by_length(scope: Scope, length: Value) -> Iterator[tuple[Scope, int]]:
 
 
 @intrinsic(r"mem(cpy|move)(\.inline)?", Role.EFFECT)
-def _copy(call: Call, scope: Scope, to: Value, source: Value, length: Value, _: Value) -> None:
+def _copy(
+    call: IntrinsicCall, scope: Scope, to: Value, source: Value, length: Value, _: Value
+) -> None:
     memory = scope.memory
     for lanes, size in _by_length(scope, length):
         memory.write(lanes, to, memory.read(lanes, source, size))
 
 
 @intrinsic(r"memset(\.inline)?", Role.EFFECT)
-def _fill(call: Call, scope: Scope, to: Value, byte: Value, length: Value, _: Value) -> None:
+def _fill(
+    call: IntrinsicCall, scope: Scope, to: Value, byte: Value, length: Value, _: Value
+) -> None:
     for lanes, size in _by_length(scope, length):
         scope.memory.check(lanes, to, size, "writes")
         rows = lanes.pack(byte.data)[:, None].repeat(size, axis=1)

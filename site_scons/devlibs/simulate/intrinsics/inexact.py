@@ -10,7 +10,7 @@ import numpy as np
 
 from devlibs.simulate.errors import SimulationError
 from devlibs.simulate.intrinsics.approximations import approximate
-from devlibs.simulate.intrinsics.registry import Call, intrinsic
+from devlibs.simulate.intrinsics.registry import IntrinsicCall, intrinsic
 from devlibs.simulate.machine.scope import Operation, Scope
 from devlibs.simulate.reading.datatypes import scalar_of
 from devlibs.simulate.values import Array, Value, derived, flush_denormals
@@ -25,7 +25,7 @@ _SCALED_ARGUMENT = {
 _SCALED_RESULT = {"log": log(2), "log10": log10(2)}
 
 
-def _flushes(call: Call) -> bool:
+def _flushes(call: IntrinsicCall) -> bool:
     if (spelling := scalar_of(call.result).spelling) == "bfloat":
         raise SimulationError(f"the simulator does not model the intrinsic {call.name}")
     return spelling in call.flushed
@@ -36,7 +36,7 @@ def _times(value: Value, factor: float) -> Value:
 
 
 @intrinsic("(exp|exp2|exp10|log|log2|log10|sin|cos|tanh)")
-def _elementary(call: Call, scope: Scope, value: Value) -> Value:
+def _elementary(call: IntrinsicCall, scope: Scope, value: Value) -> Value:
     name, flush = call.match[1], _flushes(call)
     is_native = name in ("sin", "cos") and not call.kernel.architecture.counts_angles_in_turns
     if call.allows_approximation and not is_native:
@@ -49,7 +49,7 @@ def _elementary(call: Call, scope: Scope, value: Value) -> Value:
 
 
 @intrinsic("pow")
-def _power(call: Call, scope: Scope, base: Value, exponent: Value) -> Value:
+def _power(call: IntrinsicCall, scope: Scope, base: Value, exponent: Value) -> Value:
     """exp2(y * log2(x)) in f32, where zero times anything is zero. A negative x gives NaN."""
     flush = _flushes(call)
     logarithm = approximate(scope, "log2", Value(base.data.astype(np.float32)), flush=flush).data

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from devlibs.simulate.intrinsics import lanes
-from devlibs.simulate.intrinsics.registry import Call, intrinsic
+from devlibs.simulate.intrinsics.registry import IntrinsicCall, intrinsic
 from devlibs.simulate.machine.code import Role
 from devlibs.simulate.machine.scope import Scope
 from devlibs.simulate.values import Array, Value, choose, derived
@@ -50,18 +50,18 @@ def _by_team(scope: Scope, members: Value, compute: Callable[[Scope], Value]) ->
 
 
 @intrinsic(r"nvvm\.activemask")
-def _active_mask(call: Call, scope: Scope) -> Value:
+def _active_mask(call: IntrinsicCall, scope: Scope) -> Value:
     return call.returns(lanes.bits_of(scope, scope.active))
 
 
 @intrinsic(r"nvvm\.bar\.warp\.sync", Role.EFFECT)
-def _synchronise(call: Call, scope: Scope, members: Value) -> None:
+def _synchronise(call: IntrinsicCall, scope: Scope, members: Value) -> None:
     _by_team(scope, members, lambda _: members)
 
 
 @intrinsic(r"nvvm\.shfl\.sync\.(up|down|bfly|idx)\.[if]32(p?)")
 def _shuffle(
-    call: Call, scope: Scope, members: Value, value: Value, operand: Value, bounds: Value
+    call: IntrinsicCall, scope: Scope, members: Value, value: Value, operand: Value, bounds: Value
 ) -> list[Value]:
     lane, amount = scope.batch.lane, operand.data & 31
     segment, clamp = bounds.data >> 8 & 31, bounds.data & 31
@@ -80,7 +80,7 @@ def _shuffle(
 
 
 @intrinsic(r"nvvm\.vote\.(all|any|uni|ballot)\.sync")
-def _vote(call: Call, scope: Scope, members: Value, predicate: Value) -> Value:
+def _vote(call: IntrinsicCall, scope: Scope, members: Value, predicate: Value) -> Value:
     def count(team: Scope) -> Value:
         votes = lanes.ballot(team, predicate)
         every, none = votes.data == lanes.bits_of(team, team.active), votes.data == 0
@@ -97,19 +97,19 @@ def _peers(team: Scope, value: Value) -> Value:
 
 
 @intrinsic(r"nvvm\.match\.any\.sync")
-def _match_any(call: Call, scope: Scope, members: Value, value: Value) -> Value:
+def _match_any(call: IntrinsicCall, scope: Scope, members: Value, value: Value) -> Value:
     return _by_team(scope, members, lambda team: _peers(team, value))
 
 
 @intrinsic(r"nvvm\.match\.all\.sync\.i(32|64)p")
-def _match_all(call: Call, scope: Scope, members: Value, value: Value) -> list[Value]:
+def _match_all(call: IntrinsicCall, scope: Scope, members: Value, value: Value) -> list[Value]:
     peers = _match_any(call, scope, members, value)
     same = peers.data == members.data & lanes.bits_of(scope, scope.active)
     return [derived(peers.data * same, peers), derived(same, peers)]
 
 
 @intrinsic(r"nvvm\.redux\.sync\.(u?)(add|min|max|and|or|xor)")
-def _reduce(call: Call, scope: Scope, value: Value, members: Value) -> Value:
+def _reduce(call: IntrinsicCall, scope: Scope, value: Value, members: Value) -> Value:
     if call.kernel.processor.isa_version < _FIRST_WITH_REDUX:
         raise call.kernel.lacks(call.name)
     unsigned, operator = call.match.groups()

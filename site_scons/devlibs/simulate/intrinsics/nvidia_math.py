@@ -6,7 +6,13 @@ import numpy as np
 
 from devlibs.simulate.intrinsics.approximations import approximate
 from devlibs.simulate.intrinsics.inexact import relaxed_quotient
-from devlibs.simulate.intrinsics.registry import Call, Compiled, calling, intrinsic, register
+from devlibs.simulate.intrinsics.registry import (
+    IntrinsicCall,
+    IrTemplate,
+    calling,
+    intrinsic,
+    register,
+)
 from devlibs.simulate.machine.scope import Scope
 from devlibs.simulate.values import Array, Value, derived, flush_denormals, joined
 
@@ -15,7 +21,7 @@ _FLOAT = rf"{_FTZ}\.[fd]"
 _ROUNDINGS = {"rn": "roundeven", "rz": "trunc", "rm": "floor", "rp": "ceil"}
 
 
-def _by_name(call: Call) -> frozenset[str]:
+def _by_name(call: IntrinsicCall) -> frozenset[str]:
     return frozenset({"float"} if ".ftz" in call.name else ())
 
 
@@ -47,11 +53,11 @@ for _integer, _extend in (("", "sext"), ("u", "zext")):
             %high = lshr i128 %product, {_bits}
             %result = trunc i128 %high to {{result}}"""
 for _pattern, _template in _TEMPLATES.items():
-    register(rf"nvvm\.{_pattern}", Compiled(_template, _by_name))
+    register(rf"nvvm\.{_pattern}", IrTemplate(_template, _by_name))
 
 
 @intrinsic(r"nvvm\.(rcp|sqrt|rsqrt|ex2|lg2|sin|cos|tanh)\.approx(\.ftz)?(?:\.[fd]|(?=\.f32))")
-def _approximation(call: Call, scope: Scope, value: Value) -> Value:
+def _approximation(call: IntrinsicCall, scope: Scope, value: Value) -> Value:
     function = {"ex2": "exp2", "lg2": "log2"}.get(call.match[1], call.match[1])
     flush = bool(call.match[2])
     # With .ftz, the f64 forms work on the high word alone.
@@ -60,12 +66,12 @@ def _approximation(call: Call, scope: Scope, value: Value) -> Value:
 
 
 @intrinsic(r"nvvm\.div\.(approx|full)(\.ftz)?(?:\.f)?")
-def _quotient(call: Call, scope: Scope, left: Value, right: Value) -> Sequence[Value]:
+def _quotient(call: IntrinsicCall, scope: Scope, left: Value, right: Value) -> Sequence[Value]:
     return relaxed_quotient(bool(call.match[2]), call.match[1] == "full")(scope, left, right)
 
 
 @intrinsic(r"nvvm\.(add|mul|fma)\.(rz|rm|rp)(\.ftz)?\.f")
-def _directed(call: Call, scope: Scope, *operands: Value) -> Value:
+def _directed(call: IntrinsicCall, scope: Scope, *operands: Value) -> Value:
     operator, mode, flush = call.match.groups()
     a, b, *c = (
         (flush_denormals(data) if flush else data).astype(np.float64) for data, _ in operands
@@ -88,7 +94,9 @@ def _rounded_sum(left: Array, right: Array, mode: str) -> Array:
 
 
 @intrinsic(r"nvvm\.prmt")
-def _permute_bytes(call: Call, scope: Scope, low: Value, high: Value, selectors: Value) -> Value:
+def _permute_bytes(
+    call: IntrinsicCall, scope: Scope, low: Value, high: Value, selectors: Value
+) -> Value:
     """Three bits of each selector pick a byte, and the fourth asks for its sign instead."""
     pair, result = joined(high, low), np.zeros(scope.batch.size, np.uint64)
     for position in range(4):
@@ -99,10 +107,10 @@ def _permute_bytes(call: Call, scope: Scope, low: Value, high: Value, selectors:
 
 
 @intrinsic(r"nvvm\.d2i\.(lo|hi)")
-def _half_of_double(call: Call, scope: Scope, value: Value) -> Value:
+def _half_of_double(call: IntrinsicCall, scope: Scope, value: Value) -> Value:
     return call.returns(value.data.view(np.uint64) >> (32 if call.match[1] == "hi" else 0), value)
 
 
 @intrinsic(r"nvvm\.lohi\.i2d")
-def _double_of_halves(call: Call, scope: Scope, low: Value, high: Value) -> Value:
+def _double_of_halves(call: IntrinsicCall, scope: Scope, low: Value, high: Value) -> Value:
     return derived(joined(high, low).view(np.float64), low, high)

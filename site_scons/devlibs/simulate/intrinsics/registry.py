@@ -16,7 +16,7 @@ _TYPE_SUFFIXES = r"(?:\.(?:v\d+)?(?:i|f|bf|p)\d+)*"
 
 
 @dataclass(frozen=True)
-class Call:
+class IntrinsicCall:
     name: str
     match: re.Match[str]
     arguments: list[Operand]
@@ -33,16 +33,16 @@ class Call:
         return derived(data.astype(scalar_of(self.result).dtype, copy=False), *sources)
 
 
-def by_mode(call: Call) -> frozenset[str]:
+def by_mode(call: IntrinsicCall) -> frozenset[str]:
     return call.flushed
 
 
-def never(call: Call) -> frozenset[str]:
+def never(call: IntrinsicCall) -> frozenset[str]:
     return frozenset()
 
 
 @dataclass(frozen=True)
-class Compiled:
+class IrTemplate:
     """IR that computes %result from %a, %b and so on.
 
     The template may use the pattern's groups, the {result} and {first} operand's types, the typed
@@ -50,7 +50,7 @@ class Compiled:
     """
 
     template: str
-    flushes: Callable[[Call], frozenset[str]] = never
+    flushes: Callable[[IntrinsicCall], frozenset[str]] = never
     operands: int | None = None  # How many of the arguments are operands; by default all.
     elementwise: bool = True
 
@@ -64,7 +64,7 @@ class Modelled:
     waits: bool
 
 
-Model = Compiled | Modelled
+Model = IrTemplate | Modelled
 _F = TypeVar("_F", bound=Callable[..., Value | Sequence[Value] | None])
 _models: list[tuple[str, Model]] = []
 

@@ -76,7 +76,7 @@ Exit = Branch | Invoke | Return
 
 
 @dataclass
-class Block:
+class BasicBlock:
     steps: list[Step] = field(default_factory=list)
     exit: Exit = field(default_factory=lambda: Return([]))
     exit_text: str = ""
@@ -91,4 +91,4 @@ class Function:
     signature: list[Scalar] = field(default_factory=list)
     constants: dict[tuple[Scalar, int], int] = field(default_factory=dict)
     register_count: int = 0
-    blocks: list[Block] = field(default_factory=list)
+    blocks: list[BasicBlock] = field(default_factory=list)

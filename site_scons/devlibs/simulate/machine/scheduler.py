@@ -16,7 +16,7 @@ import numpy as np
 from devlibs.simulate.errors import LaneError, SimulationError
 from devlibs.simulate.machine.barriers import Barriers
 from devlibs.simulate.machine.batch import Batch
-from devlibs.simulate.machine.code import Block, Branch, Edge, Function, Invoke, Return
+from devlibs.simulate.machine.code import BasicBlock, Branch, Edge, Function, Invoke, Return
 from devlibs.simulate.machine.memory import Memory
 from devlibs.simulate.machine.scope import Scope
 from devlibs.simulate.values import Mask, Value, all_of, any_of, choose
@@ -118,7 +118,7 @@ class Scheduler:
             raise self._located(error, frame, scope.instruction) from None
 
     @staticmethod
-    def _run_steps(block: Block, registers: list[Value], scope: Scope) -> None:
+    def _run_steps(block: BasicBlock, registers: list[Value], scope: Scope) -> None:
         before = [] if scope.everyone else [(each, registers[each]) for each in block.escaping]
         widened: list[int] = []
         for step in block.steps:
@@ -136,7 +136,7 @@ class Scheduler:
                 written = scope.whole_wave if register in widened else scope
                 registers[register] = choose(written.active, registers[register], old)
 
-    def _count_steps(self, block: Block, scope: Scope) -> None:
+    def _count_steps(self, block: BasicBlock, scope: Scope) -> None:
         self.steps += len(block.steps) + 1
         limit = self._batch.launch.max_steps
         if self.steps > limit:

@@ -14,7 +14,7 @@ from devlibs.simulate.reading.datatypes import Scalar, align_up
 from devlibs.simulate.reading.kernel import Kernel
 from devlibs.simulate.runtime.arguments import Arguments
 from devlibs.simulate.runtime.loading import load
-from devlibs.simulate.runtime.storage import Storage
+from devlibs.simulate.runtime.storage import Allocations
 from devlibs.simulate.translation.functions import TranslatedKernel
 from devlibs.simulate.values import Array
 
@@ -33,7 +33,7 @@ def dispatch(
     grid = _grid_for(kernel, launch)
     with np.errstate(all="ignore"):
         arguments = Arguments(kernel, given)
-        storage = Storage(kernel, grid, arguments, launch.dynamic_local, {})
+        storage = Allocations(kernel, grid, arguments, launch.dynamic_local, {})
         _construct(translated, launch, arguments, storage)
         groups, steps = range(grid.group_count), 0
         count = _groups_in_a_batch(kernel, grid, storage)
@@ -59,19 +59,19 @@ def _grid_for(kernel: Kernel, launch: Launch) -> Grid:
     return grid
 
 
-def _groups_in_a_batch(kernel: Kernel, grid: Grid, storage: Storage) -> int:
+def _groups_in_a_batch(kernel: Kernel, grid: Grid, storage: Allocations) -> int:
     lanes = align_up(prod(grid.group_size), kernel.wave)
     footprint = max(storage.local_bytes + lanes * kernel.private_bytes, 1)
     return max(min(_LANES_IN_A_BATCH // lanes, _BYTES_IN_A_BATCH // footprint), 1)
 
 
 def _construct(
-    translated: TranslatedKernel, launch: Launch, arguments: Arguments, storage: Storage
+    translated: TranslatedKernel, launch: Launch, arguments: Arguments, storage: Allocations
 ) -> None:
     """A runtime runs the constructors in one work-item when it loads the code."""
     kernel, grid = translated.kernel, Grid((1, 1, 1), (1, 1, 1), (0, 0, 0), 1)
     for address in kernel.constructors:
-        own = Storage(kernel, grid, arguments, 0, storage.variables)
+        own = Allocations(kernel, grid, arguments, 0, storage.variables)
         _run(translated, address, [], Batch(launch, grid, kernel.wave, range(1)), own)
 
 
@@ -80,7 +80,7 @@ def _run(
     address: int,
     leaves: list[tuple[Scalar, int]],
     batch: Batch,
-    storage: Storage,
+    storage: Allocations,
 ) -> int:
     """Run one function in every lane of a batch, and return the number of steps."""
     scheduler = Scheduler(batch, Memory(batch, storage.allocate), translated.function_at)

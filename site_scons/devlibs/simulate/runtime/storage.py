@@ -8,7 +8,7 @@ from devlibs.simulate.runtime import packets
 from devlibs.simulate.runtime.arguments import Arguments
 
 
-class Storage:
+class Allocations:
     """Global memory lasts for the launch. Local memory is made anew for each batch."""
 
     def __init__(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from devlibs.simulate.machine.code import Block, Branch, Edge, Exit, Function, Role, Step
+from devlibs.simulate.machine.code import BasicBlock, Branch, Edge, Exit, Function, Role, Step
 from devlibs.simulate.machine.scope import Operation, Scope
 from devlibs.simulate.reading.datatypes import VOID, Scalar, Type, Vector
 from devlibs.simulate.reading.kernel import Kernel
@@ -95,7 +95,7 @@ class Builder:
         self.function.blocks[-1].steps.append(Step(operation, inputs, outputs, self.text, role))
 
     def start_block(self) -> None:
-        self.function.blocks.append(Block())
+        self.function.blocks.append(BasicBlock())
 
     def end_block(self, exit_: Exit) -> None:
         block = self.function.blocks[-1]

@@ -7,7 +7,7 @@ from devlibs.llvm.ir.syntax import string_bytes, unquote
 from devlibs.simulate import intrinsics
 from devlibs.simulate.errors import SimulationError
 from devlibs.simulate.intrinsics.inexact import relaxed_root
-from devlibs.simulate.intrinsics.registry import Call, Compiled, Modelled
+from devlibs.simulate.intrinsics.registry import IntrinsicCall, IrTemplate, Modelled
 from devlibs.simulate.machine import native
 from devlibs.simulate.machine.code import Invoke
 from devlibs.simulate.machine.operations import compiled
@@ -73,7 +73,7 @@ def _assembly(builder: Builder, result: Type, reader: Reader) -> None:
 
 def _intrinsic(builder: Builder, name: str, result: Type, arguments: list[Operand]) -> None:
     model, match = intrinsics.find(name, builder.kernel)
-    call = Call(
+    call = IntrinsicCall(
         name,
         match,
         arguments,
@@ -84,13 +84,13 @@ def _intrinsic(builder: Builder, name: str, result: Type, arguments: list[Operan
     )
     if name.startswith("llvm.sqrt.") and builder.is_relaxed(leaf := scalar_of(result)):
         builder.emit_elementwise(relaxed_root(leaf.spelling in call.flushed), arguments, result)
-    elif isinstance(model, Compiled):
+    elif isinstance(model, IrTemplate):
         _compiled_intrinsic(builder, call, model)
     else:
         _modelled_intrinsic(builder, call, model)
 
 
-def _compiled_intrinsic(builder: Builder, call: Call, model: Compiled) -> None:
+def _compiled_intrinsic(builder: Builder, call: IntrinsicCall, model: IrTemplate) -> None:
     arguments = call.arguments[: model.operands]
     operands, result = [argument.type for argument in arguments], call.result
     if model.elementwise:
@@ -112,7 +112,7 @@ def _compiled_intrinsic(builder: Builder, call: Call, model: Compiled) -> None:
     emit(operation, arguments, call.result)
 
 
-def _modelled_intrinsic(builder: Builder, call: Call, model: Modelled) -> None:
+def _modelled_intrinsic(builder: Builder, call: IntrinsicCall, model: Modelled) -> None:
     def operation(scope: Scope, *values: Value) -> Sequence[Value]:
         results = model.function(call, scope, *values)
         return (results,) if isinstance(results, Value) else results or ()
