@@ -5,14 +5,14 @@
 // slowly changing modulus times the sine of x plus a slowly changing phase.
 //
 // Largest errors found, in ulps, as `python -m scripts.mathlib` copies them here:
-//   j0_f32          0.810 at -0x1.e63eaap+62
-//   j0_f64          0.981 at 0x1.6000fd38c76dbp+4
-//   j1_f32          1.323 at -0x1.067c7ap+4
-//   j1_f64          1.294 at -0x1.3b1747f238663p+4
-//   y0_f32          1.396 at 0x1.a7e234p+3
-//   y0_f64          1.572 at 0x1.a811589e084c3p+3
-//   y1_f32          1.435 at 0x1.d7fdap+3
-//   y1_f64          1.548 at 0x1.d820fa3e4dd4p+3
+//   j0_f32          0.962 at 0x1.42315ep+102
+//   j0_f64          1.065 at 0x1.5fd0b558a1e3dp+4
+//   j1_f32          1.323 at 0x1.067c7ap+4
+//   j1_f64          1.355 at -0x1.3b1749e8e092dp+4
+//   y0_f32          1.422 at 0x1.a7f61cp+3
+//   y0_f64          1.687 at 0x1.a80bce9a2e1bdp+3
+//   y1_f32          1.457 at 0x1.d841e8p+3
+//   y1_f64          1.707 at 0x1.d820fa35e3677p+3
 #pragma once
 #include "angle.h"
 #include "log.h"

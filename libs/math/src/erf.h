@@ -5,14 +5,14 @@
 // [0, 1). The first two terms are most of the sum, which damps the polynomial's errors.
 //
 // Largest errors found, in ulps, as `python -m scripts.mathlib` copies them here:
-//   erf_f32         0.941 at 0x1.fe409p-1
-//   erf_f64         1.044 at 0x1.ffffff55d3b47p-1
-//   erfc_f32        1.324 at 0x1.5547d8p+0
-//   erfc_f64        1.077 at 0x1.29c7644e7bce5p-1
-//   erfcx_f32       1.500 at 0x1.20ddaep+23
-//   erfcx_f64       1.085 at 0x1.a71d3ad0d92aep-1
-//   normcdf_f32     1.330 at -0x1.6bc86cp-1
-//   normcdf_f64     1.111 at -0x1.400000000c5a6p+1
+//   erf_f32         0.991 at 0x1.ff23a4p-1
+//   erf_f64         1.060 at 0x1.ffffff5528552p-1
+//   erfc_f32        1.365 at 0x1.5464f2p+0
+//   erfc_f64        1.169 at 0x1.2b20fdc3c14a2p-1
+//   erfcx_f32       1.500 at 0x1.20e7ccp+23
+//   erfcx_f64       1.500 at 0x1.20e630dcda84bp+52
+//   normcdf_f32     1.429 at -0x1.5bfb8ap-1
+//   normcdf_f64     1.159 at -0x1.1ee13dd40380fp+2
 #pragma once
 #include "exp.h"
 

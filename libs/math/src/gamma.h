@@ -5,9 +5,9 @@
 //
 // Largest errors found, in ulps, as `python -m scripts.mathlib` copies them here:
 //   tgamma_f32      0.777 at -0x1.11b39p+5
-//   tgamma_f64      0.775 at -0x1.554e8ca78e3e9p+7
-//   lgamma_f32      0.650 at -0x1.40ba82p+2
-//   lgamma_f64      0.618 at -0x1.3f20ceebdcaddp+2
+//   tgamma_f64      0.789 at -0x1.554e76947deaep+7
+//   lgamma_f32      0.678 at -0x1.3f4b2ep+2
+//   lgamma_f64      0.702 at -0x1.3f20c9f284d54p+2
 #pragma once
 #include "exp.h"
 #include "log.h"

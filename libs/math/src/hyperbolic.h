@@ -4,12 +4,12 @@
 // 1 + 2^-2n and 1 - 2^-2n, and need no division. tanh is m / (m + 2), where m = e^2x - 1.
 //
 // Largest errors found, in ulps, as `python -m scripts.mathlib` copies them here:
-//   sinh_f32        0.934 at -0x1.fe38bcp+2
-//   sinh_f64        0.815 at 0x1.26091c860a5d5p+4
-//   cosh_f32        0.747 at -0x1.156b76p+3
-//   cosh_f64        0.888 at -0x1.25eba272e29a7p+4
+//   sinh_f32        0.934 at 0x1.fe38bcp+2
+//   sinh_f64        0.874 at 0x1.638fbcf99ab08p-2
+//   cosh_f32        0.747 at 0x1.156b76p+3
+//   cosh_f64        0.903 at -0x1.25ebb187ed6f3p+4
 //   tanh_f32        1.000 at 0x1.154246p+3
-//   tanh_f64        1.000 at -0x1.2b70dc6dc864p+4
+//   tanh_f64        1.000 at -0x1.2b70cdcfe036p+4
 #pragma once
 #include "exp.h"
 

@@ -1,11 +1,11 @@
 // Inverse hyperbolic functions: their logarithmic formulas, worked in pairs.
 //
 // Largest errors found, in ulps, as `python -m scripts.mathlib` copies them here:
-//   asinh_f32       0.568 at -0x1.6dbdf4p-2
-//   asinh_f64       0.553 at -0x1.709d17e860568p-2
+//   asinh_f32       0.577 at 0x1.6eb814p-2
+//   asinh_f64       0.569 at -0x1.709cdd9d4d0cfp-2
 //   acosh_f32       0.573 at 0x1.11b71ep+0
-//   acosh_f64       0.549 at 0x1.10d8c5d92fd89p+0
-//   atanh_f32       0.564 at -0x1.6fb74p-3
+//   acosh_f64       0.573 at 0x1.0ff30bf77e7b3p+0
+//   atanh_f32       0.575 at 0x1.757a8ep-3
 //   atanh_f64       0.559 at -0x1.73fe4bf4fac78p-3
 #pragma once
 #include "log.h"

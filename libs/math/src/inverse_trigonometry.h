@@ -4,22 +4,22 @@
 // brought to at most 1/2 by asin x = pi/2 - 2 asin sqrt((1 - x) / 2).
 //
 // Largest errors found, in ulps, as `python -m scripts.mathlib` copies them here:
-//   asin_f32        1.329 at -0x1.10881ep-1
-//   asin_f64        1.242 at -0x1.0d2c4e92af312p-1
-//   acos_f32        0.818 at -0x1.001202p-1
-//   acos_f64        0.796 at -0x1.0cdb6d04bce88p-1
-//   atan_f32        1.410 at -0x1.3768bp+0
-//   atan_f64        1.185 at -0x1.1f0e1ad27412dp+0
-//   atan2_f32       1.491 at -0x1.28aa8ap-3, 0x1.25e6cep-2
-//   atan2_f64       1.461 at -0x1.0991c0667257cp-14, 0x1.fe864dfd80d85p-14
-//   asinpi_f32      1.428 at 0x1.0036d2p-1
-//   asinpi_f64      1.354 at -0x1.0d6855a3ca0ebp-1
-//   acospi_f32      0.840 at -0x1.0126fcp-1
-//   acospi_f64      0.829 at -0x1.0f323d01ecd03p-1
-//   atanpi_f32      1.358 at -0x1.15c6dcp+0
-//   atanpi_f64      1.506 at -0x1.fbafd695e3f4cp-1
-//   atan2pi_f32     1.792 at 0x1.13529ep+2, 0x1.da42a2p+125
-//   atan2pi_f64     1.715 at 0x1.ed7687b83406dp+1, 0x1.f4f4c98de50b8p+1
+//   asin_f32        1.346 at 0x1.0b3b7p-1
+//   asin_f64        1.252 at -0x1.0d2c4e92b365ap-1
+//   acos_f32        0.820 at -0x1.00a9fap-1
+//   acos_f64        0.800 at -0x1.0d722df6380c1p-1
+//   atan_f32        1.507 at 0x1.1a5f4p+0
+//   atan_f64        1.268 at -0x1.1f107446fb1fep+0
+//   atan2_f32       1.522 at -0x1.2b677p-3, 0x1.251a3ep-2
+//   atan2_f64       1.524 at -0x1.0991c7d4b2643p-14, 0x1.fe86175efd7ddp-14
+//   asinpi_f32      1.442 at 0x1.011286p-1
+//   asinpi_f64      1.375 at -0x1.0d6855a516007p-1
+//   acospi_f32      0.861 at -0x1.011286p-1
+//   acospi_f64      0.844 at -0x1.0d480480a9551p-1
+//   atanpi_f32      1.460 at 0x1.254352p+0
+//   atanpi_f64      1.578 at -0x1.fbad92723eb54p-1
+//   atan2pi_f32     1.800 at 0x1.134f7ap+2, 0x1.da4cc8p+125
+//   atan2pi_f64     1.814 at 0x1.ed7687b834063p+1, 0x1.f4f4c98de50aep+1
 #pragma once
 #include "pair.h"
 

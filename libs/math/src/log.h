@@ -13,7 +13,7 @@
 //   log10_f64       0.570 at 0x1.543413196f9bdp+0
 //   log1p_f32       0.590 at 0x1.aa8c36p-2
 //   log1p_f64       0.569 at 0x1.afafc5a0b2fa5p-2
-//   short_log_f32   1.882 at 0x1.423ad8p+1
+//   short_log_f32   1.886 at 0x1.fe5fbcp-20
 //   short_log2_f32  1.081 at 0x1.67c61p+0
 #pragma once
 #include "native.h"

@@ -1,10 +1,10 @@
 // Modified Bessel functions of the first kind: x^order e^x times a table's value.
 //
 // Largest errors found, in ulps, as `python -m scripts.mathlib` copies them here:
-//   i0_f32          0.688 at -0x1.7b5aa2p+2
-//   i0_f64          0.725 at -0x1.4e230ff71c669p+6
-//   i1_f32          1.000 at -0x1.86d67p-125
-//   i1_f64          0.699 at 0x1.75111658fca5ap+6
+//   i0_f32          0.727 at 0x1.6c99cp+6
+//   i0_f64          0.730 at -0x1.4e230a9dc4608p+6
+//   i1_f32          1.000 at 0x1.68b18p-131
+//   i1_f64          0.732 at 0x1.7511157b2359dp+6
 #pragma once
 #include "exp.h"
 #include "table.h"

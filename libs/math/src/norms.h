@@ -1,27 +1,28 @@
 // Lengths of vectors and their reciprocals. The largest component is scaled to near 1.
 //
 // Largest errors found, in ulps, as `python -m scripts.mathlib` copies them here:
-//   hypot_f32       1.166 at -0x1.6a5f08p+1, 0x1.f52a9p-5
-//   hypot_f64       1.184 at 0x1.71063a53c2f68p+1, 0x1.b1ddccb0dfadbp-19
-//   norm3d_f32      1.425 at -0x1.80323p+1, 0x1.86d358p-1, -0x1.84ed26p-5
-//   norm3d_f64      1.424 at 0x1.8001f51fc982cp+1, -0x1.200411dbeba11p-12, -0x1.4c22c4a8d7398p-21
-//   norm4d_f32      1.617 at 0x1.014458p-1, 0x1.029b5cp-1, 0x1.69c4ccp-13, 0x1.7460eep-5
-//   norm4d_f64      1.632 at -0x1.7b57a7b9fca22p+1, 0x1.6bdab8bc3a4f8p-4, 0x1.303752332e26cp+0,
-//                            -0x1.b92b024a01c4ep-8
-//   norm_f32        0.500 at -0x1.a0041ap+1, 0x1.fc496ap+30, 0x1.227998p+22, 0x1.68d8ccp-72,
-//                            -0x1.ca4644p-109
-//   norm_f64        0.500 at -0x1.f1b97864638c9p+1, -0x1.309bb4bdba7e6p+2, 0x1.ea5e5912c46aep-421,
-//                            -0x1.9bcddb4c9e33ap+23, 0x1.d3db8a1fdc87dp+2
-//   rhypot_f32      1.477 at -0x1.002a5p+31, 0x1.5894a8p+21
-//   rhypot_f64      1.613 at -0x1.00041b0260e06p+0, 0x1.e5b2728094de8p-22
-//   rnorm3d_f32     0.750 at -0x1.6297f8p+9, 0x1.2bb82ap-12, 0x1.fffffap+126
-//   rnorm3d_f64     0.822 at -0x1.988cd07c1a766p+1, 0x1.148eedfad2684p+1022, -0x1.79a8d70142175p+9
-//   rnorm4d_f32     0.750 at -0x1.6297f4p+9, 0x1.2bb54p-12, 0x1.fffffap+126, 0x1.df47e2p-52
-//   rnorm4d_f64     0.823 at -0x1.8d304d61e04f7p+1, 0x1.0824fa22fa09bp+1022, -0x1.79a8d6f44afa3p+9,
-//                            0x1.856d12d3f4286p+863
-//   rnorm_f32       0.750 at 0.0, -0.0, 0x1.ad9a96p+126, -0.0, 0.0
-//   rnorm_f64       0.824 at -0x1.893c54fcd7b3dp+1, 0x1.09b5c58417be7p+1022, -0x1.8c04b496c724ap+9,
-//                            0x1.6787afafb0d35p+863, -0x1.ebbd05c0223f4p+1
+//   hypot_f32       1.198 at -0x1.6a4768p+1, 0x1.f3709p-5
+//   hypot_f64       1.193 at 0x1.71066abe50f02p+1, 0x1.b1ddc8bd2a37bp-19
+//   norm3d_f32      1.489 at -0x1.74a0f8p+1, 0x1.7825fep-1, -0x1.83f028p-5
+//   norm3d_f64      1.532 at 0x1.73fa61ce9953ap+17, 0x1.dd3ef5f11e08ep+1, -0x1.3127dea5718b2p-4
+//   norm4d_f32      1.718 at 0x1.023ca8p-1, 0x1.ff3ac8p-2, 0x1.6a09e6p-13, 0x1.742476p-5
+//   norm4d_f64      1.747 at -0x1.7b57f9321547dp+1, 0x1.6ab921056d4fcp-4, 0x1.3033a6dea96f4p+0,
+//                            -0x1.b92b69e8a28c5p-8
+//   norm_f32        0.750 at 0x1.4c4124p-127, -0.0, -0.0, -0x1.2808p-136, 0x1.6599fp-129
+//   norm_f64        0.750 at -0x0.a9721a20f1a38p-1022, 0x0.67069655de32fp-1022,
+//                            -0x0.60964057b267cp-1022, -0x0.67d435551188dp-1022,
+//                            -0x0.00000081f03edp-1022
+//   rhypot_f32      1.496 at -0x1.000ff4p+31, 0x1.4c8dc2p+21
+//   rhypot_f64      1.656 at -0x1.00004cbe47b4ep+1, -0x1.17d41a93a3da8p-20
+//   rnorm3d_f32     0.750 at -0x1.5a3bf6p+9, 0x1.211a0ep-12, 0x1.fffffap+126
+//   rnorm3d_f64     0.828 at -0x1.a574f4a8d011bp+1, 0x1.01693cfa01167p+1022, -0x1.62b7745316fd9p+9
+//   rnorm4d_f32     0.750 at -0x1.5faccp+9, 0x1.33216p-12, 0x1.fffffap+126, 0x1.efda9ep-52
+//   rnorm4d_f64     0.828 at -0x1.88b4bf1389ab5p+1, 0x1.003c7258af281p+1022, -0x1.7e00edddeb2d6p+9,
+//                            0x1.8848a7df6e40fp+863
+//   rnorm_f32       0.750 at 0x1.ede4ecp+1, -0x1.a6f564p+24, -0x1.9866p+126, -0x1.2eeffp+0,
+//                            -0x1.4eed06p-4
+//   rnorm_f64       0.828 at -0x1.8b4c9dce58797p+1, 0x1.002b67def78c7p+1022, -0x1.8305939228498p+9,
+//                            0x1.5b6ff6b6b2138p+863, -0x1.007b7b88ffdf3p+2
 #pragma once
 #include "pair.h"
 

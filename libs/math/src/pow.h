@@ -1,10 +1,10 @@
 // Powers, as e^(y ln |x|). The logarithm and the product are pairs.
 //
 // Largest errors found, in ulps, as `python -m scripts.mathlib` copies them here:
-//   pow_f32         0.793 at 0x1.dfc5ccp-1, 0x1.51028ep+10
-//   pow_f64         0.773 at 0x1.5c0e92eb01015p+3, -0x1.28f96c0219795p+8
+//   pow_f32         0.808 at 0x1.88fda2p+1, -0x1.387ffcp+6
+//   pow_f64         0.795 at 0x1.5c0f14a3d73d3p+3, -0x1.28f83f110c2aap+8
 //   pown_f32        0.800 at 0x1.348b66p+5, -0x1.8p+4
-//   pown_f64        0.791 at -0x1.2cdd0fa30f54cp+0, -0x1.125p+12
+//   pown_f64        0.811 at -0x1.2cdd0df00468bp+0, -0x1.125p+12
 #pragma once
 #include "exp.h"
 #include "log.h"

@@ -2,16 +2,16 @@
 //
 // Largest errors found, in ulps, as `python -m scripts.mathlib` copies them here:
 //   sin_f32         0.828 at 0x1.eff91ep+90
-//   sin_f64         0.753 at 0x1.980fc16954accp-1
+//   sin_f64         0.762 at 0x1.97501876df585p-1
 //   cos_f32         0.835 at 0x1.c5cd7p+119
-//   cos_f64         0.732 at -0x1.14fba2c848a14p+3
+//   cos_f64         0.766 at 0x1.78fde1aa97e82p+3
 //   tan_f32         1.182 at 0x1.465aa8p+57
-//   tan_f64         1.015 at 0x1.f689864658cf9p+1
+//   tan_f64         1.124 at 0x1.f689864659ceap+1
 //   sinpi_f32       0.999 at 0x1.94af2p-128
-//   sinpi_f64       0.967 at 0x1.039fa8cdafb6bp-1022
-//   cospi_f32       0.758 at 0x1.fb099cp-3
-//   cospi_f64       0.752 at 0x1.c248c74ec3992p+0
-//   tanpi_f32       1.081 at 0x1.806e9ap-1
+//   sinpi_f64       1.000 at 0x0.e7d3869985997p-1022
+//   cospi_f32       0.789 at 0x1.ef1926p-3
+//   cospi_f64       0.764 at 0x1.c2612150d1589p+0
+//   tanpi_f32       1.173 at 0x1.f196e4p-3
 //   tanpi_f64       1.060 at -0x1.3ef95755fabd2p+0
 #pragma once
 #include "angle.h"
