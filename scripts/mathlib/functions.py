@@ -115,7 +115,6 @@ BOTH = "void(T x, T *sine, T *cosine)"
 VECTOR = "T(int count, const T *vector)"
 NOT_C: dict[str, Any] = {"c": ()}
 OCML_ONLY: dict[str, Any] = {"nv": ()}
-ONLY_OURS: dict[str, Any] = {"c": (), "ocml": (), "nv": ()}
 SYMMETRIC: dict[str, Any] = {"symmetric": True}
 POSITIVE, UNIT, TURNS, EXPONENTS = (0, 4), (-1, 1), (-10, 10), (-110, 110)
 NEAR_ZERO = "2^-11 absolute for abs(x) up to pi, and unspecified beyond"
