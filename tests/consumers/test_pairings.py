@@ -17,6 +17,8 @@ LIBRARIES = {
     "tiled": "extern const int tile; float tiled(float x) { return tile > 8 ? x : -x; }",
     "flagged": "float flagged(float x) { return x * N; }",
     "macro": "float macro(float x) {\n#ifdef __GFX11__\nx *= 2;\n#endif\nreturn x + 1; }",
+    "mentioning": "#ifdef __GFX11__\n#define UNUSED\n#endif\n"
+    "float mentioning(float x) { return -x; }",
     "needing": '__attribute__((target("gfx11-insts"))) float needing(float x)'
     "{ return __builtin_amdgcn_permlane64(x); }",
 }
@@ -73,7 +75,7 @@ def test_data_serves_either_wave_size(built, tmp_path):
     assert "global_store" in disassembly(tmp_path / "k")
 
 
-@pytest.mark.parametrize("name", ["asking", "needing", "flagged", "tiled"])
+@pytest.mark.parametrize("name", ["asking", "needing", "flagged", "tiled", "macro"])
 def test_a_bare_archive_refuses_a_processor_that_needs_other_code(built, tmp_path, name):
     said = clang_error("-O2", *bare(built, tmp_path, name, ("gfx1100", 32), ("gfx1030", 32)))
     assert f"lib{name}.a is built for another processor" in said
@@ -85,6 +87,9 @@ def test_a_bare_archive_refuses_a_processor_that_needs_other_code(built, tmp_pat
         ("plain", ("gfx90a", 64), ("gfx1201", 64)),
         ("asking", ("gfx1100", 32), ("gfx1201", 32)),
         ("tiled", ("gfx1100", 32), ("gfx1201", 32)),
+        ("macro", ("gfx1030", 32), ("gfx1201", 32)),
+        ("macro", ("gfx11-generic", 32), ("gfx1151", 32)),
+        ("mentioning", ("gfx1030", 32), ("gfx1100", 32)),
         ("needing", ("gfx11-generic", 32), ("gfx1151", 32)),
         ("needing", ("gfx11-generic", 32), ("gfx11-generic", 32)),
     ],
@@ -147,6 +152,25 @@ def test_equal_code_is_equal_bytes(built):
         return len({path.read_bytes() for path in built.dist.glob(f"*/*/wave*/{name}")})
 
     assert [distinct(name) for name in ("libplain.a", "plain.bc", "libasking.a")] == [2, 2, 4]
+    assert [distinct(name) for name in ("libmentioning.a", "libmacro.a")] == [2, 4]
+
+
+def test_an_archive_refuses_a_processor_that_its_source_names_and_its_matrix_lacks(
+    built, project, tmp_path
+):
+    project.matrix("gfx1030: 32").library({"a.c": LIBRARIES["macro"]}, name="macro").build()
+    said = clang_error(*bare(project, tmp_path, "macro", ("gfx1030", 32), ("gfx1100", 32)))
+    assert "libmacro.a is built for another processor" in said
+
+
+def test_a_guard_is_the_same_whatever_else_is_built(project):
+    project.matrix("gfx1030: 32, gfx1100: 32, gfx90a: 64")
+    project.library({f"{n}.c": LIBRARIES["macro"].replace("macro", f"f{n}") for n in range(8)})
+    archive = project.folder("gfx1030", 32) / "liblib.a"
+    project.build("--target", "gfx1030")
+    alone = archive.read_bytes()
+    project.build("--build-dir", project.dist.with_name("other"))
+    assert archive.read_bytes() == alone
 
 
 def test_a_kernel_with_our_flags_refuses_any_other_build(built, tmp_path):

@@ -13,17 +13,18 @@ from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from devlibs.build import precompiled, target_macros, virtual_files
+from devlibs.build import misfits, posing, precompiled, target_macros, virtual_files
 from devlibs.build.compilers import Compilers
 from devlibs.build.dependencies import Inputs
 from devlibs.build.plan import Plan
+from devlibs.build.posing import View
 from devlibs.build.precompiled import WORTH_PRECOMPILING, Primed
 from devlibs.build.sources import Source
 from devlibs.build.untargeted import compile_untargeted
 from devlibs.build.virtual_files import Hidden
 from devlibs.llvm import compile_report, workers
 from devlibs.llvm.clang import Compiled, FrontEnd
-from devlibs.targets import Variant
+from devlibs.targets import Processor, Variant
 
 # These ask the compiler about its processor, and no macro holds the answer.
 _QUESTIONS = ("__builtin_amdgcn_processor_is", "__builtin_amdgcn_is_invocable")
@@ -38,6 +39,7 @@ class Translation(NamedTuple):
     level: int | None  # None for code that is not to be optimised again
     module: bytes | str | None  # None where it failed
     diagnostics: str
+    misfits: tuple[str, ...] = ()  # the processors whose macros give the source other code
 
 
 class _Way(NamedTuple):
@@ -65,13 +67,17 @@ class Translator:
         self._named_files = plan.watcher.files_named_by(options, folder)
         own = {re.split(r"[=(]", text)[0] for text in generic.values_of("-D", "-U")}
         names = {name for each in list(self._differences.values()) for name in each.lines}
+        # Whatever the matrix holds, a source that tests for any processor has to show itself.
+        self._rivals = misfits.candidates(first.triple)
+        self._naming = {name for each in self._rivals for name in target_macros.naming(each)}
+        names |= self._naming
         self._macros = {name for name in names - own if not name.startswith("__devlibs__has_")}
         self._text = cache(partial(plan.watcher.text, folder))
         self._identifiers_in = cache(lambda path: _identifiers([self._text(path)]))
-        self.translations: list[Translation] = []
+        self._translated: list[tuple[_Way, Translation]] = []
         self.inputs: list[tuple[Source, Inputs]] = []
 
-    def translate(self, sources: Sequence[Source]) -> None:
+    def translate(self, sources: Sequence[Source]) -> list[Translation]:
         hidden = virtual_files.hidden_in_roots(self._overrides, self._plan.overlay, self._text)
         # A -D flag is read before anything can be forbidden, and OpenMP selects by processor.
         flagged = _identifiers(map(os.fsencode, self._definitions))
@@ -88,6 +94,7 @@ class Translator:
                 batches.setdefault(way, []).append(source)
             again = workers.each(lambda batch: self._attempt(*batch), batches.items())
             pending = [each for batch in again for each in batch]
+        return self._with_misfits()
 
     def _split(self, way: _Way) -> list[_Way]:
         """Group the variants by the values of the macros that the source is to see."""
@@ -119,7 +126,9 @@ class Translator:
                     continue
                 served = source._replace(variants=list(way.variants))
                 said = compile_report.shortened(compiled.diagnostics)
-                self.translations.append(Translation(served, self._generic.level, module, said))
+                self._translated.append(
+                    (way, Translation(served, self._generic.level, module, said))
+                )
                 if module:
                     since = min(started, primed.since or started)
                     searched = [*compiled.searched, *self._embed_folders()]
@@ -145,7 +154,7 @@ class Translator:
             return []
         if _POISONED not in said and not _MAY_BE_ABOUT_THE_TARGET.search(said):
             # An ordinary slip is reported once, rather than met again for every variant.
-            targeted = self._showing(way).for_variant(way.variants[-1])
+            targeted = self._showing(way.hidden).for_variant(way.variants[-1])
             if workers.run(targeted.compile, [source.argument])[0].diagnostics == said:
                 return []
         return self._split(way._replace(defined=None))
@@ -160,18 +169,50 @@ class Translator:
             unseen |= mentioned - defined or (set() if unseen else self._macros - defined)
         return unseen
 
-    def _showing(self, way: _Way) -> FrontEnd:
-        shown = virtual_files.arguments(self._plan.overlay, way.hidden, self._plan.scratch)
+    def _with_misfits(self) -> list[Translation]:
+        @cache
+        def views(way: _Way) -> tuple[View, dict[str, View]]:
+            served = {variant.cpu for variant in way.variants}
+            others = (each for each in self._rivals if each.name not in served)
+            return self._view(way), {each.name: self._view(way, each) for each in others}
+
+        def compile_(view: View, batch: list[Source]) -> list[object]:
+            results = workers.run(self._seeing(view).compile, [each.argument for each in batch])
+            # Reading other files counts as a difference, so no further file has to be followed.
+            return [(each.bitcode, self._own_files(each.read)) for each in results]
+
+        translations = [made for _, made in self._translated]
+        testing = {
+            number: posing.Comparison(made.source, *views(way))
+            for number, (way, made) in enumerate(self._translated)
+            if made.module and way.defined and way.defined & self._naming
+        }
+        for at, names in zip(testing, posing.unlike([*testing.values()], compile_), strict=True):
+            translations[at] = translations[at]._replace(misfits=names)
+        return translations
+
+    def _view(self, way: _Way, posing_as: Processor | None = None) -> View:
+        assert way.defined is not None
+        lines = self._differences[str(way.variants[0])].lines
+        if posing_as:
+            lines = {name: line for name, line in lines.items() if name not in self._naming}
+            lines |= {name: f"#define {name} 1" for name in target_macros.naming(posing_as)}
+        defined = {name: lines[name] for name in way.defined if name in lines}
+        forbidden = {*self._macros - way.defined, *_QUESTIONS}
+        return View(target_macros.prelude(defined, forbidden), way.hidden)
+
+    def _seeing(self, view: View) -> FrontEnd:
+        return self._compilers.after(self._showing(view.hidden), view.prelude)
+
+    def _showing(self, hidden: Hidden) -> FrontEnd:
+        shown = virtual_files.arguments(self._plan.overlay, hidden, self._plan.scratch)
         return self._generic.adding(*shown)
 
     def _batches(self, way: _Way, sources: list[Source]) -> dict[Primed, list[Source]]:
         if way.defined is None:
-            primed = Primed(self._showing(way).for_variant(way.variants[0]))
+            primed = Primed(self._showing(way.hidden).for_variant(way.variants[0]))
         else:
-            lines = self._differences[str(way.variants[0])].lines
-            defined = {name: lines[name] for name in way.defined if name in lines}
-            prelude = target_macros.prelude(defined, {*self._macros - way.defined, *_QUESTIONS})
-            primed = Primed(self._compilers.after(self._showing(way), prelude))
+            primed = Primed(self._seeing(self._view(way)))
         generic = self._generic
         if not way.precompiles or len(sources) < WORTH_PRECOMPILING:
             return {primed: sources}
@@ -195,8 +236,10 @@ class Translator:
         read = compiled.read
         if not read and self._overrides:  # The missing file may be a generic header's wish.
             read = workers.run(front_end.run, ["-Eonly", "-MG", source.argument])[1][0].read
-        own = (path for path in read if not path.startswith(str(self._plan.scratch)))
-        return [source.path, *virtual_files.on_disk(own)]
+        return [source.path, *virtual_files.on_disk(self._own_files(read))]
+
+    def _own_files(self, read: list[str]) -> list[str]:
+        return [path for path in read if not path.startswith(str(self._plan.scratch))]
 
     def _embed_folders(self) -> list[str]:
         words = self._generic.arguments

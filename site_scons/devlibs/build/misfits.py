@@ -1,7 +1,7 @@
 """The processors that a library's code is wrong for, so that its archive can refuse them.
 
 They are worked out over all known processors, never over the matrix, so that equal code has equal
-bytes whatever else is built. What a source learns from target macros is not seen.
+bytes whatever else is built.
 """
 
 from collections.abc import Collection, Iterable
@@ -12,11 +12,11 @@ from devlibs.targets import ARCHITECTURES, PROCESSORS, Processor, Variant
 from devlibs.targets.features import first_unmet
 
 
-def candidates(triple: str, wave: int) -> list[Processor]:
+def candidates(triple: str, wave: int | None = None) -> list[Processor]:
     """Those that could be mistaken for the target, and whose assembler can tell which it is."""
     if ARCHITECTURES[triple].fixed_wave:
         return []
-    return [each for each in PROCESSORS.values() if each.triple == triple and wave in each.waves]
+    return [p for p in PROCESSORS.values() if p.triple == triple and wave in (None, *p.waves)]
 
 
 def selected(library: Library, variant: Variant) -> tuple[list[str], list[list[str]]]:

@@ -168,8 +168,7 @@ class Shard(Stage[ShardResult]):
             if not batch[0].language:
                 return self._read_prebuilt(batch[0], result.sources[batch[0].label])
             translator = Translator(self.plan, self._compilers, self.folder, batch[0], precompiles)
-            translator.translate(batch)
-            return translator.translations, translator.inputs
+            return translator.translate(batch), translator.inputs
 
         translated = workers.each(translate, batches.values())
         pending = _merged([each for translations, _ in translated for each in translations])
@@ -178,16 +177,16 @@ class Shard(Stage[ShardResult]):
         order = sorted(range(len(pending)), key=lambda at: -len(pending[at].module or ""))
         outcomes = workers.each(lambda at: self._specialise(pending[at]), order)
         for at, outcome in sorted(zip(order, outcomes, strict=True), key=lambda pair: pair[0]):
-            self._record(pending[at].source, outcome, result)
+            self._record(pending[at], outcome, result)
         for built in result.sources.values():
             for name in built.errors:  # Of a prebuilt file, only some slices may have failed.
                 built.units.pop(name, None)
         return self._note([each for _, used in translated for each in used], result)
 
     def _record(
-        self, source: Source, outcome: tuple[Specialised, hooks.Reads] | str, result: ShardResult
+        self, made: Translation, outcome: tuple[Specialised, hooks.Reads] | str, result: ShardResult
     ) -> None:
-        built = result.sources[source.label]
+        built = result.sources[(source := made.source).label]
         if isinstance(outcome, str):
             built.errors.update(dict.fromkeys(map(str, source.variants), outcome))
             return
@@ -195,6 +194,8 @@ class Shard(Stage[ShardResult]):
         if read.states:
             built.dependencies.append(of_hooks(read, self.plan.project.folder, self.folder))
         for unit, variants in units:
+            if made.misfits:
+                unit = unit.unfit_for(tuple(sorted({*unit.misfits, *made.misfits})))
             result.units[unit.key] = unit
             for variant in variants:
                 built.units.setdefault(variant, []).append(unit.key)
@@ -241,7 +242,7 @@ class Shard(Stage[ShardResult]):
 
     def _specialise(self, translation: Translation) -> tuple[Specialised, hooks.Reads] | str:
         """Return the units and what the pipeline's hooks looked at, or else the error."""
-        source, level, module, diagnostics = translation
+        source, level, module, diagnostics, _ = translation
         try:
             if module is None:
                 return f"{source.path} does not compile:\n{diagnostics}"

@@ -12,7 +12,7 @@ from devlibs.build.stage import Stage
 from devlibs.files import digest
 from devlibs.llvm import clang, commands, programs, workers
 from devlibs.llvm.clang import FrontEnd
-from devlibs.targets import PROCESSORS, Variant
+from devlibs.targets import PROCESSORS, Processor, Variant
 
 # Options that act only once the predefined macros are settled.
 _AFTERWARDS = (
@@ -70,12 +70,16 @@ class TargetMacros(Stage[Answers]):
                     break
             lines = {n: (own or {}).get(n, "") for n, _ in generic.items() ^ (own or {}).items()}
             if asked != variant:
-                spelled = (variant.cpu.replace("-", "_"), str(variant.processor.generation).upper())
-                lines |= {f"__{name}__": "" for name in spelled}
+                lines |= dict.fromkeys(naming(variant.processor), "")
             return Differences(dict(sorted(lines.items())), asked == variant)
 
         found = zip(map(str, missing), workers.each(differences, missing), strict=True)
         return Answers(self._compiler, dict(sorted((known | dict(found)).items())))
+
+
+def naming(processor: Processor) -> set[str]:
+    """The macros by which a source tests for a processor or its generation."""
+    return {f"__{processor.name.replace('-', '_')}__", f"__{str(processor.generation).upper()}__"}
 
 
 def essential(front_end: FrontEnd) -> FrontEnd:
