@@ -54,6 +54,7 @@ def nested(_):
 link(extensions={"optimizer-last": nested})""",
     "an interrupt ends the jobs of every thread, and loses no turn": """
 workers.configure(2)
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts with it ignored.
 threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
 try: workers.each(lambda _: workers.run(time.sleep, 600), range(4))
 except KeyboardInterrupt: workers.each(lambda _: link(), range(4))
