@@ -39,6 +39,8 @@ def test_scons_and_the_command_build_the_same(project, scons, tmp_path):
     devlibs("build", project.root, "--out", tmp_path / "other")
     assert digests(project.dist) == digests(tmp_path / "other")
     assert "up to date" in scons("-j1")
+    assert "up to date" in devlibs("build", project.root)
+    assert "up to date" in scons()
 
 
 def test_a_kernel_follows_its_headers_and_its_libraries(project, scons):

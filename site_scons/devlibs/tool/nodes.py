@@ -119,7 +119,8 @@ class Work(ABC):
 
     def declared_inputs(self) -> str:
         """What `Depends` names, which is how a project says what no tool reports."""
-        return digest(repr([node.get_csig() for node in self.node.depends or ()]))
+        signatures = [node.get_csig() for node in self.node.depends or ()]
+        return digest(repr(signatures)) if signatures else ""  # As for `devlibs build`.
 
     def line(self, variable: str, subject: str = "") -> str:
         return str(self.env.Override({"DEVLIBS_SUBJECT": subject}).subst(variable, 1, [self.node]))
