@@ -10,6 +10,7 @@ from bench import tree
 from bench.harness import CHECKOUT, DEVLIBS, SCONS, Row, command, medians
 
 PEER = "one generic build by CMake and Ninja"
+PEERS_LLVM = "/usr/lib/llvm-22"
 EMPTY = "scons on an empty SConstruct"
 SCONSTRUCT = """from devlibs import tool
 DefaultEnvironment(tools=[])
@@ -44,6 +45,8 @@ def rows(sources: Tree, work: Path, notes: list[str]) -> Iterator[Row]:
     build = (DEVLIBS, "build", project, "--out", work / "dist")
     whole = command(*build)
     yield Row("64 variants, cold", whole.seconds, PEER, generic)
+    installed = (DEVLIBS, "build", project, "--llvm", PEERS_LLVM, "--out", work / "installed")
+    yield Row("64 variants, cold, with --llvm", command(*installed).seconds, PEER, generic)
     notes.append(f"{name}: the largest process has {whole.largest_process_mib:.0f} MiB")
 
     (work / "SConstruct").write_text(SCONSTRUCT.format(config=str(project / "variants.yaml")))

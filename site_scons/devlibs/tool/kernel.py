@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from devlibs.files import write_atomically
 from devlibs.link.request import output_for
@@ -12,8 +12,10 @@ from devlibs.llvm.pipeline import FileFunction, parse_extension
 from devlibs.store import search
 from devlibs.tool import nodes
 from devlibs.tool.generated import Generated
-from devlibs.tool.kernel_stage import KernelStage
 from devlibs.tool.libraries import Libraries, folder_of
+
+if TYPE_CHECKING:
+    from devlibs.tool.kernel_stage import KernelStage
 
 
 def device_kernel(
@@ -61,7 +63,9 @@ class _Kernel(nodes.Work):
         return Generated(self.env, self.node, self._named)
 
     @cached_property
-    def _stage(self) -> KernelStage:
+    def _stage(self) -> "KernelStage":
+        from devlibs.tool.kernel_stage import KernelStage  # Loading the linker slows a null build.
+
         first, env = self._first_set, self.env
         planned = replace(
             first.plan,
