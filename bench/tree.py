@@ -5,6 +5,8 @@ It has three libraries and 600 files, all compiled with the full default header:
     math      400 small files that open with one of three large headers; a tenth ask the ISA version
     lanes      50 files of cross-lane and atomic code, by wave size and ISA, some pinned to features
     builtins  150 files of overloaded vector wrappers, one of them holding 6,000 functions
+
+Four files have flags of their own, and the largest library has three builds for each wave size.
 """
 
 import random
@@ -18,6 +20,10 @@ FLAGS = "-Xclang -cl-std=CL2.0 -Xclang -finclude-default-header -cl-no-stdinc -W
 FLOATS = {"half": 16, "float": 32, "double": 64}
 INTEGERS = ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"]
 WIDTHS = ["", "2", "3", "4", "8", "16"]
+OWN_FLAGS = {
+    "math": {"m0_f32": "-fapprox-func", "m2_f32": "-cl-fp32-correctly-rounded-divide-sqrt"},
+    "lanes": {"lanes1": "-munsafe-fp-atomics", "lanes2": "-Xclang -target-feature -Xclang +dpp"},
+}
 SMALL_SOURCE = "libs/math/src/m1_f32.cl"
 
 CONTROLS = """#pragma once
@@ -30,6 +36,7 @@ CMAKE = """cmake_minimum_required(VERSION 3.20)
 project(generic NONE)
 separate_arguments(flags UNIX_COMMAND "{flags} -O3 -x cl --target=amdgcn-amd-amdhsa -nogpulib")
 list(APPEND flags -fvisibility=hidden -Xclang -mcode-object-version=none -emit-llvm -c)
+{own_flags}
 foreach(library {libraries})
   file(GLOB sources libs/${{library}}/src/*.cl)
   set(modules)
@@ -37,8 +44,8 @@ foreach(library {libraries})
     get_filename_component(name ${{source}} NAME_WE)
     set(module ${{library}}-${{name}}.bc)
     add_custom_command(OUTPUT ${{module}} DEPENDS ${{source}} DEPFILE ${{module}}.d
-      COMMAND clang-22 ${{flags}} -I${{CMAKE_SOURCE_DIR}}/headers ${{source}} -o ${{module}}
-              -MD -MF ${{module}}.d)
+      COMMAND clang-22 ${{flags}} ${{flags_of_${{name}}}} -I${{CMAKE_SOURCE_DIR}}/headers
+              ${{source}} -o ${{module}} -MD -MF ${{module}}.d)
     list(APPEND modules ${{module}})
   endforeach()
   add_custom_command(OUTPUT ${{library}}.bc DEPENDS ${{modules}}
@@ -70,13 +77,22 @@ def generate(root: Path, scale: float = 1, seed: int = 0) -> None:
             number, stem, lanes[number % len(lanes)]
         )
     files["libs/builtins/src/conversions.cl"] = _conversions(max(1, round(10 * scale)))
+    files["libs/builtins/src/by_isa.cl"] = (
+        '#include "controls.h"\nint by_isa(int x) {\n'
+        "  return x + (__oclc_ISA_version >= 10300) + (__oclc_ISA_version >= 12000);\n}\n"
+    )
     for name, needs in LIBRARIES.items():
+        own = {f"src/{stem}.cl": flags for stem, flags in OWN_FLAGS.get(name, {}).items()}
         files[f"libs/{name}/library.yaml"] = (
             f'sources: "src/*.cl"\ninclude: ../../headers\nflags: {FLAGS}\nneeds: {needs}\n'
+            f"file_flags: {own}\n"
         )
     targets = dict.fromkeys(f"  {variant.cpu}: all\n" for variant in preset("default"))
     files["variants.yaml"] = "pipeline: {opt: 3}\ntargets:\n" + "".join(targets)
-    files["CMakeLists.txt"] = CMAKE.format(flags=FLAGS, libraries=" ".join(LIBRARIES))
+    lines = (f"set(flags_of_{n} {flags})" for own in OWN_FLAGS.values() for n, flags in own.items())
+    files["CMakeLists.txt"] = CMAKE.format(
+        flags=FLAGS, own_flags="\n".join(lines), libraries=" ".join(LIBRARIES)
+    )
     for name, text in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text)

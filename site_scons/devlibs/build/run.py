@@ -11,7 +11,7 @@ from devlibs.build.dependencies import Dependencies, Inputs, all_steady
 from devlibs.build.library import LibraryStage
 from devlibs.build.output import Output
 from devlibs.build.plan import Plan
-from devlibs.build.shard import Shard, shards_of
+from devlibs.build.shard import shards_of
 from devlibs.build.sources import needed_by, sources_of
 from devlibs.build.stage import Evidence, Stage, fingerprint
 from devlibs.build.workfile import WorkFile
@@ -40,13 +40,24 @@ class Build(Stage[list[Dependencies]]):
         return [stage for stage in stages if not stage.is_current()]
 
     def run(self) -> None:
-        # The longest job had better not come last.
-        shards = sorted(self.shards, key=Shard.largest_file_size, reverse=True)
-        stages: list[Stage[Any]] = [*shards, *self.libraries]
+        stages = self._in_order()
         workers.each(Stage.evidence, [stage for stage in stages if not stage.is_current()])
         self.evidence()
         for stage in stages if self.plan.cache and self.plan.cache.takes_old_results else ():
             stage.share()
+
+    def _in_order(self) -> list[Stage[Any]]:
+        """The longest job had better not come last. Much of a library's own stage takes one core,
+        so it runs beside the next library's shards, by when its own are done.
+        """
+        sizes = {shard: shard.largest_file_size() for shard in self.shards}
+        stages = list[Stage[Any]](sorted(sizes, key=lambda shard: sizes[shard])[-1:])
+        earlier: list[LibraryStage] = []
+        for library in self.libraries:
+            shards = sorted(library.shards, key=sizes.__getitem__, reverse=True)
+            stages += [*shards[:1], *earlier, *shards[1:]]
+            earlier = [library]
+        return list(dict.fromkeys([*stages, *earlier]))
 
     def signature(self) -> object:
         libraries = [stage.evidence().key for stage in self.libraries]
