@@ -38,6 +38,8 @@ class LinkError(DevlibsError):
 class LLVMError(DevlibsError):
     """LLVM rejected a module, or aborted while working on it."""
 
+    function: str | None = None  # the one that LLVM blamed, if it said
+
 
 class Killed(DevlibsError):
     """A process was stopped from outside, which says nothing about its input."""

@@ -3,7 +3,6 @@
 import math
 import os
 import sys
-from importlib.metadata import distribution
 
 import mpmath
 import numpy as np
@@ -14,14 +13,11 @@ from devlibs import Multilib, simulate
 from support import refusal, run
 
 from .devices import KERNELS
-from .nvidia_tools import assembled, cuda_headers
+from .nvidia_tools import TRITON, assembled, cuda_headers
 
 pytestmark = pytest.mark.real_tools
 
-HIP_HEADERS = (
-    f"--rocm-path={distribution('triton').locate_file('triton/backends/amd')}",
-    "--hip-version=7.1.0",
-)
+HIP_HEADERS = (f"--rocm-path={TRITON / 'backends/amd'}", "--hip-version=7.1.0")
 HIP_DEVICE = (*HIP_HEADERS, "--offload-device-only", "--no-gpu-bundle-output")
 erf, erfc, gamma, lgamma = map(np.vectorize, (math.erf, math.erfc, math.gamma, math.lgamma))
 

@@ -1,7 +1,6 @@
 """The C, ocml and libdevice names, held against the real headers and the vendors' own bitcode."""
 
 import re
-from importlib.metadata import distribution
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +13,8 @@ from devlibs import Multilib
 from support import ir_of, run
 
 from .math_devices import OUR_CALLS, Math, cases
-from .nvidia_tools import libdevice
+from .nvidia_tools import TRITON, libdevice
 
-TRITON = Path(distribution("triton").locate_file("triton"))
 # What needs AMD's runtime, and the directed-rounding forms.
 LEFT_OUT = (
     r"__ockl_(dm_|printf|image_|grid_|multi_grid_|gws_|hostcall)|__ocml_(cvtrt|\w+_rt[enpz]_)"

@@ -37,9 +37,11 @@ def reported(said: str, opening: str = "", kind: type[LLVMError] = LLVMError) ->
         ),
         first,
     )
-    function = re.search(_FUNCTION, said)
-    place = f", in the function {function[function.lastindex or 0]}" if function else ""
+    blamed = re.search(_FUNCTION, said)
+    function = blamed[blamed.lastindex or 0] if blamed else None
+    place = f", in the function {function}" if function else ""
     error = kind(f"{opening}{first[:_LONGEST_LINE]}{place}")
+    error.function = function
     if said.strip() not in str(error):
         error.add_note(said.strip())
     return error
