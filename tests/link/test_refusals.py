@@ -123,9 +123,12 @@ def test_a_variant_that_is_built_again_is_read_again(project):
 
 
 def test_an_abort_is_an_exception_and_threads_carry_on(libs):
+    # Neither llvmlite's assertion nor ziglang's clang names the function.
+    cause = "function k" if shutil.which("clang-22") else "Invalid opcode"
+
     def attempt(number):
         if number % 8 == 0:
-            with pytest.raises(LLVMError, match=r"the kernel.*: LLVM stopped: .*function k"):
+            with pytest.raises(LLVMError, match=f"the kernel.*: LLVM stopped: .*{cause}"):
                 libs.link(ABORTS)
         return libs.link(SINE, "gfx1100", 32 << number % 2, emit="object")
 

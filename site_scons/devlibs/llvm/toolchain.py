@@ -117,8 +117,11 @@ class Toolchain(NamedTuple):
                 return work(second)
             except ToolError:
                 raise crash from None
-            except LLVMError as error:  # ziglang's clang dies without saying where.
-                raise crash if crash.function and not error.function else error from None
+            except LLVMError as error:
+                if error.function:
+                    raise
+                crash.add_note(str(error))  # ziglang's clang dies without saying why or where.
+                raise crash from None
 
     def load(self, data: bytes | str) -> Engine:
         """Hand bitcode or IR text to this LLVM. Only worker processes may."""
