@@ -1,19 +1,13 @@
 """The other commands, each beside the plainest way to do its work with LLVM's own tools."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from bench.harness import CORES, DEVLIBS, Row, command, medians, race
+from bench.harness import DEVLIBS, Row, command, medians, on_all_cores, race
 
 from devlibs import Multilib
 
 FOLD = "-passes=ipsccp,simplifycfg"
-
-
-def in_parallel(commands: list[tuple[object, ...]]) -> None:
-    with ThreadPoolExecutor(CORES) as threads:
-        list(threads.map(lambda words: command(*words), commands))
 
 
 def rows(work: Path, rocm: Path, dist: Path, notes: list[str]) -> Iterator[Row]:
@@ -33,8 +27,7 @@ def rows(work: Path, rocm: Path, dist: Path, notes: list[str]) -> Iterator[Row]:
                 command("llvm-link-22", controls[0], *whole, "-o", linked)
                 command("opt-22", FOLD, linked, "-o", linked)
 
-        with ThreadPoolExecutor(CORES) as threads:
-            list(threads.map(one, cpus))
+        on_all_cores(one, cpus)
 
     ours = command(DEVLIBS, "build", "--from-rocm", rocm, "--out", dist)
     (sample,) = medians(
@@ -56,7 +49,9 @@ def rows(work: Path, rocm: Path, dist: Path, notes: list[str]) -> Iterator[Row]:
         for path in largest_first
         for level in (2, 0)
     ]
-    ours_seconds, theirs = medians(1, lambda: command(*verify), lambda: in_parallel(llc))
+    ours_seconds, theirs = medians(
+        1, lambda: command(*verify), lambda: on_all_cores(lambda words: command(*words), llc)
+    )
     yield Row("verify, one variant", ours_seconds, "llc at -O0 and -O2, all cores", theirs)
 
     path = selection.directory / "opencl.bc"

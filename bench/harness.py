@@ -5,7 +5,8 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,6 +38,11 @@ def command(*words: object, cwd: Path | None = None) -> Cost:
     if process.returncode:
         sys.exit(f"{' '.join(map(str, words))} failed")
     return Cost(seconds, usage.ru_maxrss / 1024)
+
+
+def on_all_cores(work: Callable, items: Iterable) -> None:
+    with ThreadPoolExecutor(CORES) as threads:
+        list(threads.map(work, items))
 
 
 def medians(repeats: int, *calls: Callable[[], object]) -> list[float]:

@@ -2,11 +2,10 @@
 
 import sys
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from bench.harness import CORES, DEVLIBS, Row, command, medians
+from bench.harness import DEVLIBS, Row, command, medians, on_all_cores
 
 from devlibs import Multilib
 
@@ -93,10 +92,7 @@ def rows(work: Path, rocm: Path, dist: Path, bundled: Path) -> Iterator[Row]:
 
     many = [kernel(work, f"k{n}", [functions[n % len(functions)]]) for n in range(MANY)]
 
-    def clang_each() -> None:
-        with ThreadPoolExecutor(CORES) as threads:
-            list(threads.map(clang, many))
-
+    clang_each = partial(on_all_cores, clang, many)
     ours, theirs = medians(3, lambda: command(*first, *many, "-o", f"{work}/many/"), clang_each)
     yield Row(f"{MANY} kernels through one devlibs link", ours, "one clang each, all cores", theirs)
 

@@ -3,6 +3,7 @@
 import hashlib
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import llvmlite.binding as llvm
@@ -12,6 +13,9 @@ from devlibs.store.manifest import Manifest
 CHECKOUT = Path(__file__).parents[1]
 DEVLIBS = (sys.executable, "-m", "devlibs")
 SCONS = (sys.executable, "-m", "SCons", "-Q")
+# Its wheel holds HIP's real headers. Collecting the tests must not need it installed.
+TRITON = Path(spec.origin).parent if (spec := find_spec("triton")) else Path("triton is missing")
+HIP_HEADERS = (f"--rocm-path={TRITON / 'backends/amd'}", "--hip-version=7.1.0")
 
 
 def attempt(*command, **options):

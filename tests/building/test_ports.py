@@ -1,12 +1,10 @@
 """What someone else's library needs in order to be built as it is."""
 
-import importlib.util
 import re
-from pathlib import Path
 
 import pytest
 
-from support import devlibs
+from support import TRITON, devlibs
 
 
 def returned(ir):
@@ -77,7 +75,7 @@ def test_the_standard_headers(project):
 
 @pytest.mark.real_tools
 def test_hips_own_headers(project):
-    hip = Path(importlib.util.find_spec("triton").origin).parent / "backends/amd"
+    hip = TRITON / "backends/amd"
     source = """#include <hip/hip_runtime.h>
     #include <type_traits>
     extern "C" __device__ int lanes() { return warpSize * std::is_signed_v<int>; }"""

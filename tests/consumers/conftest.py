@@ -1,10 +1,7 @@
-import importlib.util
-from pathlib import Path
-
 import pytest
 
 from consumers.stock import AWKWARD, part_of
-from support import Project
+from support import HIP_HEADERS, Project
 
 PINNED_MATRIX = """gfx90a: [64], "gfx90a:xnack+": [64], "gfx90a:sramecc-:xnack+": [64],
   gfx9-4-generic: [64], "gfx9-4-generic:xnack-": [64], "gfx942:sramecc+": [64],
@@ -29,5 +26,4 @@ def pinned_dist(tmp_path_factory):
 @pytest.fixture(scope="session")
 def hip_headers():
     """The arguments for HIP's real headers, which Triton's wheel holds."""
-    folder = Path(importlib.util.find_spec("triton").origin).parent / "backends/amd"
-    return [f"--rocm-path={folder}", "--hip-version=7.1.0"]
+    return list(HIP_HEADERS)

@@ -15,10 +15,6 @@ from devlibs import Multilib
 OUR_CALLS = tuple(kernels.ours(f, type_) for f in FUNCTIONS.values() for type_ in f.types)
 
 
-def calls_in(*types):
-    return tuple(call for call in OUR_CALLS if call.type in types)
-
-
 @cache
 def linked(dist, source, target, emit, **options):
     cpu, wave, opt = target

@@ -1,14 +1,9 @@
 """NVIDIA's assembler and libdevice, from its Python packages."""
 
 import shutil
-import sysconfig
 from importlib.metadata import files
-from pathlib import Path
 
 from support import run
-
-# Its wheel holds HIP's and CUDA's headers. Collecting the tests must not need it installed.
-TRITON = Path(sysconfig.get_path("platlib"), "triton")
 
 
 def shipped(package, name):

@@ -10,14 +10,13 @@ import pytest
 
 from consumers.stock import clang, embedded, flags, select, target_of
 from devlibs import Multilib, simulate
-from support import refusal, run
+from support import HIP_HEADERS, refusal, run
 
 from .devices import KERNELS
-from .nvidia_tools import TRITON, assembled, cuda_headers
+from .nvidia_tools import assembled, cuda_headers
 
 pytestmark = pytest.mark.real_tools
 
-HIP_HEADERS = (f"--rocm-path={TRITON / 'backends/amd'}", "--hip-version=7.1.0")
 HIP_DEVICE = (*HIP_HEADERS, "--offload-device-only", "--no-gpu-bundle-output")
 erf, erfc, gamma, lgamma = map(np.vectorize, (math.erf, math.erfc, math.gamma, math.lgamma))
 

@@ -10,10 +10,10 @@ from scripts.mathlib.functions import serving
 from scripts.mathlib.sources import c_name, nv_name, other_names
 
 from devlibs import Multilib
-from support import ir_of, run
+from support import TRITON, ir_of, run
 
 from .math_devices import OUR_CALLS, Math, cases
-from .nvidia_tools import TRITON, libdevice
+from .nvidia_tools import libdevice
 
 # What needs AMD's runtime, and the directed-rounding forms.
 LEFT_OUT = (
