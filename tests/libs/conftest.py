@@ -56,6 +56,7 @@ group_device = device_fixture(
 amd_device = device_fixture("amd_device", [Target("gfx942", 64), Target("gfx1100", 32, 0)])
 vendor_device = device_fixture("vendor_device", MATH_IMPLEMENTATIONS)
 math_device = device_fixture("math_device", [*MATH_IMPLEMENTATIONS, Target("gfx1100", 32)])
+nvidia_device = device_fixture("nvidia_device", [Target("sm_90", 32)])
 libdevice_device = device_fixture(
     "libdevice_device", [Target("sm_75", 32, 0), Target("sm_90", 32)], "libdevice_dist"
 )
