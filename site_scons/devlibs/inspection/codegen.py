@@ -8,7 +8,7 @@ from devlibs.inspection import costs
 from devlibs.llvm.engine import Engine, LinkInput, Machine
 from devlibs.llvm.ir import guards, questions, targeting
 from devlibs.llvm.ir.module import Module
-from devlibs.llvm.math import refusals
+from devlibs.llvm.math import half_operands, refusals
 from devlibs.llvm.math.lowering import Lowering
 from devlibs.llvm.math.table import C_FUNCTIONS, HELPERS
 from devlibs.llvm.toolchain import Toolchain
@@ -24,6 +24,7 @@ class Trial(NamedTuple):
     toolchain: Toolchain
     suppliers: Mapping[str, str]  # the signature of each math function that the chosen sets have
     levels: Sequence[int] = LEVELS
+    built_with: int | None = None  # the major version of the LLVM that made the libraries
 
 
 def generate(parts: Sequence[LinkInput], trial: Trial) -> dict[str, Measurement]:
@@ -70,6 +71,9 @@ def _prepared(code: Engine, module: Module, trial: Trial) -> bytes:
         if not module.symbols[name].is_defined and (users := questions.users(module, name)):
             advice = refusals.advice_for_name(name, variant.architecture)
             raise LLVMError(f"{users[0].name} uses {name}; {advice}")
+    # What an LLVM with this fault has built must do without a link's help, as with stock clang.
+    if half_operands.are_misselected(variant.architecture, major) and major != trial.built_with:
+        is_edited |= half_operands.set_apart(module)
     needed = variant.processor.code_object_version(None) if variant.processor.is_family else None
     if needed and not targeting.code_object_version(module):
         targeting.set_code_object_version(module, needed)

@@ -51,9 +51,8 @@ def verify(
         checked = {library.archive for library in manifest.libraries}
         for name in (name for name in manifest.files if name not in checked):
             manifest.checked(name)
-        trial = Trial(
-            manifest.variant, toolchain, _suppliers(manifest, archives, catalogue, toolchain)
-        )
+        suppliers = _suppliers(manifest, archives, catalogue, toolchain)
+        trial = Trial(manifest.variant, toolchain, suppliers, built_with=manifest.llvm)
     except (InputError, SelectionError, TargetError) as error:
         return Verdict(0, [InputError(str(error))])
     chosen = [a for a in archives if not only or a.library in only]

@@ -14,10 +14,31 @@ class AddressSpaces(NamedTuple):
     private: int = 5
 
 
+# Pairs of IR's float types and the functions, by their C names, that something is true of.
+ByType = tuple[tuple[str, str], ...]
+
+
+class Math(NamedTuple):
+    """The vendor's math library, and what the back end makes of the math that not all manage.
+
+    It cannot compile whatever is not listed.
+    """
+
+    library: str  # Where to get it, for errors.
+    prefix: str  # Of its functions.
+    suffixes: tuple[tuple[str, str], ...]  # Of its functions, for each type that it has.
+    exact: ByType = ()
+    accurate: ByType = ()  # As a library would have it, within an ulp or two.
+    approximate: ByType = ()
+    expanded: tuple[str, ...] = ()  # Exact in an LLVM that `expands_frem_exactly`.
+
+
 class Architecture(NamedTuple):
     name: str
     triple: str  # The spelling that devlibs writes, which also names the folder of its variants.
-    triple_pattern: str  # Every spelling that it reads. LLVM 23 has one for each processor.
+    triple_pattern: str  # Every spelling that it reads.
+    # LLVM 23's triple for one processor or family, less its version, where it has such triples.
+    versioned_triple: str | None
     processor_prefix: str
     intrinsic_prefix: str
     back_end: str  # As in LLVMInitializeAMDGPUTarget.
@@ -40,6 +61,7 @@ class Architecture(NamedTuple):
     # Whether the kernel sets one denormal mode, for every type, in a register. Otherwise each
     # function chooses for its own instructions, and only in f32.
     has_mode_register: bool
+    has_mixed_precision: bool  # Whether f32 instructions can take f16 operands.
 
     outputs: tuple[str, ...]  # What the back end can make; first, the one that the runtime loads.
     kernel_mark: str  # What that output holds for a kernel named {}.
@@ -50,13 +72,14 @@ class Architecture(NamedTuple):
     offload_language: str  # clang's -x name for single-source programs.
     # Whether clang's driver looks for ROCm's device libraries, and takes ROCm's options for them.
     uses_rocm: bool
-    math_prefix: str  # Of the functions in the vendor's math library.
+    math: Math
 
 
 AMDGPU = Architecture(
     name="amdgcn",
     triple="amdgcn-amd-amdhsa",
     triple_pattern=r"(amdgcn|amdgpu[0-9a-f.]*)-(amd|unknown|)-amdhsa(-.*)?",
+    versioned_triple="amdgpu{}-amd-amdhsa",
     processor_prefix="gfx",
     intrinsic_prefix="llvm.amdgcn.",
     back_end="AMDGPU",
@@ -71,6 +94,7 @@ AMDGPU = Architecture(
     has_weak_aliases=True,
     has_partial_workgroups=True,
     has_mode_register=True,
+    has_mixed_precision=True,
     outputs=("hsaco", "object", "asm"),
     kernel_mark="{}.kd",
     runtime_symbols=(),
@@ -78,12 +102,24 @@ AMDGPU = Architecture(
     consumers=("hip", "opencl", "openmp", "lto"),
     offload_language="hip",
     uses_rocm=True,
-    math_prefix="__ocml_",
+    math=Math(
+        library="ROCm's ocml (devlibs build --from-rocm)",
+        prefix="__ocml_",
+        suffixes=(("half", "_f16"), ("float", "_f32"), ("double", "_f64")),
+        exact=(
+            ("half float double", "llrint llround lrint lround fptosi fptoui sitofp uitofp"),
+            ("half bfloat float double", "canonicalize frexp"),
+        ),
+        accurate=(("half float", "exp exp10 exp2 log log10 log2"),),
+        approximate=(("half float", "cos pow powi sin sincos"), ("half float double", "fmod")),
+        expanded=("fmod",),
+    ),
 )
 NVIDIA = Architecture(
     name="nvptx64",
     triple="nvptx64-nvidia-cuda",
     triple_pattern=r"nvptx64(-.*)?",
+    versioned_triple=None,
     processor_prefix="sm_",
     intrinsic_prefix="llvm.nvvm.",
     back_end="NVPTX",
@@ -98,6 +134,7 @@ NVIDIA = Architecture(
     has_weak_aliases=False,
     has_partial_workgroups=False,
     has_mode_register=False,
+    has_mixed_precision=False,
     outputs=("asm",),
     kernel_mark=".entry {}(",
     runtime_symbols=("vprintf", "malloc", "free", "__assertfail"),
@@ -105,7 +142,14 @@ NVIDIA = Architecture(
     consumers=("opencl", "openmp", "lto"),
     offload_language="cuda",
     uses_rocm=False,
-    math_prefix="__nv_",
+    math=Math(
+        library="a set that holds NVIDIA's libdevice",
+        prefix="__nv_",
+        suffixes=(("float", "f"), ("double", "")),
+        exact=(("float double", "canonicalize frexp"),),  # These two fail on vectors of f16.
+        accurate=(("float", "exp2"),),
+        approximate=(("float", "cos sin"), ("half", "exp2"), ("half float double", "fmod")),
+    ),
 )
 ARCHITECTURES = {architecture.triple: architecture for architecture in (AMDGPU, NVIDIA)}
 

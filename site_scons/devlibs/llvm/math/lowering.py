@@ -80,7 +80,7 @@ class Lowering:
             support = self._support(use.operation)
             if not self._is_wanting(use.operation):
                 return None
-            is_native = function.name.startswith(f"{self._architecture.math_prefix}native_")
+            is_native = function.name.startswith(f"{self._architecture.math.prefix}native_")
             # powi with afn would go through a logarithm, which a negative number does not have.
             may_approximate = support is not Support.NONE and use.operation.function != "powi"
             approximated = (

@@ -1,4 +1,4 @@
-"""Every math function: its C name, its intrinsic, the vendors' names, and what back ends do."""
+"""Every math function: its C name, its intrinsic, and what serves it on an architecture."""
 
 import re
 from enum import Enum
@@ -74,41 +74,6 @@ class Support(Enum):
     NONE = "none"
 
 
-class _Vendor(NamedTuple):
-    suffixes: dict[str, str]
-    library: str
-    support: dict[Support, dict[str, str]]  # The functions, by their types.
-    expanded: tuple[str, ...] = ()  # Exact in an LLVM that `expands_frem_exactly`.
-
-
-_VENDORS = {
-    "amdgcn": _Vendor(
-        {"half": "_f16", "float": "_f32", "double": "_f64"},
-        "ROCm's ocml (devlibs build --from-rocm)",
-        {
-            Support.EXACT: {
-                "half float double": "llrint llround lrint lround fptosi fptoui sitofp uitofp",
-                "half bfloat float double": "canonicalize frexp",
-            },
-            Support.ACCURATE: {"half float": "exp exp10 exp2 log log10 log2"},
-            Support.APPROXIMATE: {
-                "half float": "cos pow powi sin sincos",
-                "half float double": "fmod",
-            },
-        },
-        ("fmod",),
-    ),
-    "nvptx64": _Vendor(
-        {"float": "f", "double": ""},
-        "a set that holds NVIDIA's libdevice",
-        {
-            # These two fail on vectors of f16.
-            Support.EXACT: {"float double": "canonicalize frexp"},
-            Support.ACCURATE: {"float": "exp2"},
-            Support.APPROXIMATE: {"float": "cos sin", "half": "exp2", "half float double": "fmod"},
-        },
-    ),
-}
 _C_SUFFIXES = {
     "": "double",
     "f": "float",
@@ -132,10 +97,10 @@ class Operation(NamedTuple):
 
     def suppliers(self, architecture: Architecture) -> list[str]:
         """The names that can serve it, in order of preference."""
-        suffix = _VENDORS[architecture.name].suffixes.get(self.type)
+        suffix = dict(architecture.math.suffixes).get(self.type)
         if not self.c_name or suffix is None:
             return [self.c_name] if self.c_name else []
-        return [self.c_name, f"{architecture.math_prefix}{self.function}{suffix}"]
+        return [self.c_name, f"{architecture.math.prefix}{self.function}{suffix}"]
 
 
 def _c_name(function: str, suffix: str) -> str:
@@ -165,19 +130,24 @@ def of_intrinsic(name: str) -> Operation | None:
 
 @cache
 def support(operation: Operation, architecture: Architecture, llvm_major: int) -> Support:
-    vendor = _VENDORS[architecture.name]
+    math = architecture.math
+    levels = {
+        Support.EXACT: math.exact,
+        Support.ACCURATE: math.accurate,
+        Support.APPROXIMATE: math.approximate,
+    }
     level = next(
         (
             level
-            for level, by_type in vendor.support.items()
-            for kinds, functions in by_type.items()
+            for level, by_type in levels.items()
+            for kinds, functions in by_type
             if operation.type in kinds.split() and operation.function in functions.split()
         ),
         Support.NONE,
     )
-    is_expanded = operation.function in vendor.expanded and level is Support.APPROXIMATE
+    is_expanded = operation.function in math.expanded and level is Support.APPROXIMATE
     return Support.EXACT if is_expanded and llvm_version(llvm_major).expands_frem_exactly else level
 
 
 def where_to_get(architecture: Architecture) -> str:
-    return f"add the bundled set's cmath, or {_VENDORS[architecture.name].library}, with --dist"
+    return f"add the bundled set's cmath, or {architecture.math.library}, with --dist"
