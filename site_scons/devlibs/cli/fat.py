@@ -32,22 +32,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from devlibs.consumers import clang, fat
-    from devlibs.files import write_atomically
     from devlibs.llvm.toolchain import Toolchain
 
-    chosen = fat.choose(
+    parts = fat.choose(
         Catalogue(search.roots(arguments.dist)),
         arguments.targets,
         arguments.wave,
         arguments.sets,
         arguments.libraries,
     )
-    for wave in sorted({each.wave for each in chosen}):
-        sized = [each for each in chosen if each.wave == wave]
-        version = arguments.code_object_version
+    toolchain, version = Toolchain(arguments.llvm, arguments.clang), arguments.code_object_version
+    by_name: dict[str, list[fat.FatPart]] = {}
+    for part in sorted(parts, key=lambda part: part.variant.wave):
+        by_name.setdefault(f"libdevlibs-wave{part.variant.wave}.a", []).append(part)
+    archives = {}
+    for name, sized in by_name.items():
         images = b"".join(fat.images(each, bool(arguments.libraries), version) for each in sized)
-        data = fat.archive_of(images, Toolchain(arguments.llvm, arguments.clang), arguments.host)
-        write_atomically(path := arguments.out / f"libdevlibs-wave{wave}.a", data)
-        print(f"{path}: {some(fat.variant_for(each).target_id for each in sized)}")
-        if needed := max(clang.wave_for_offload_link(each.request) for each in sized):
-            print(f"link it with {' '.join(needed)}")
+        archives[name] = fat.archive_of(images, toolchain, arguments.host)
+    fat.write(archives, arguments.out)
+    for name, sized in by_name.items():
+        print(f"{arguments.out / name}: {some(map(str, sized))}")
+        needed = {p.triple: words for p in sized if (words := clang.wave_for_lld(p.variant))}
+        if needed:
+            print("link it with", *clang.for_offload_link(needed, max(needed.values())))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from devlibs.consumers import layout
+from devlibs.consumers import answers, layout
 from devlibs.errors import TargetError
 from devlibs.store.catalogue import Selection
 from devlibs.store.link_order import ChosenLibrary
@@ -30,6 +30,7 @@ class SelectionInUse(NamedTuple):
     headers: Sequence[str] = ()
     code_object_version: int | None = None
     features: Sequence[str] = ()  # beyond the wave size and the pins
+    names_versioned_triple: bool = False  # whether the request did
 
     def arguments(self, consumer: str, rocm: Manifest | None) -> list[str]:
         """For a compile with no other device libraries. clang picks from the folder `rocm`."""
@@ -135,8 +136,7 @@ class SelectionInUse(NamedTuple):
     def link_options(self) -> list[str]:
         """What an LTO link needs besides the archives."""
         options, request = ["-flto", "-nogpulib"], self.chosen.request
-        # Some clangs do not tell lld the wave size, which the archives' guards test.
-        options += [f"-Wl,{option}" for option in _wave_for_lld(request)]
+        options += [f"-Wl,{option}" for option in wave_for_lld(request)]  # The guards test it.
         is_fragile = (llvm_version(each.llvm).lto_must_optimise for each in self.chosen.manifests)
         if request.architecture.uses_rocm and any(is_fragile):
             options.append("-Wl,--lto-newpm-passes=lto<O2>")
@@ -178,30 +178,42 @@ class SelectionInUse(NamedTuple):
         guards = _linked_at_compile(layout.in_each_set(self.chosen, layout.GUARD_BITCODE))
         # clang would turn these calls into intrinsics, which back ends lack or approximate.
         math = dict.fromkeys(n for each in self.chosen.libraries for n in each.library.math.split())
-        archives = self._archives("-Xlinker", self.chosen.libraries)
+        archives = [w for each in self._archives(self.chosen.libraries) for w in ("-Xlinker", each)]
         return [*self.link_options(), *archives, *guards, *(f"-fno-builtin-{n}" for n in math)]
 
     def _offload_archives(self, libraries: Sequence[ChosenLibrary]) -> list[str]:
-        option = f"-Xoffload-linker-{self.chosen.request.triple}"
-        return [*self._archives(option, libraries), *wave_for_offload_link(self.chosen.request)]
+        words = [*self._archives(libraries), *wave_for_lld(self.chosen.request)]
+        return for_offload_link(self._offload_triples, words)
 
-    def _archives(self, option: str, libraries: Sequence[ChosenLibrary]) -> list[str]:
+    @property
+    def _offload_triples(self) -> list[str]:
+        """clang-linker-wrapper compares triples as text, so each spelling needs its own options.
+
+        An older one would hand the options for a triple that it does not know to every link.
+        """
+        request = self.chosen.request
+        readers = (llvm_version(manifest.llvm) for manifest in self.chosen.manifests)
+        if not self.names_versioned_triple and not any(r.has_versioned_triples for r in readers):
+            return [request.triple]
+        versioned = (t for p in answers.processors_served(request) for t in p.versioned_triples)
+        return [request.triple, *dict.fromkeys(versioned)]
+
+    def _archives(self, libraries: Sequence[ChosenLibrary]) -> list[str]:
         guards = layout.in_each_set(self.chosen, layout.LINK_GUARD)
         words = [*map(str, guards), *map(str, layout.for_archive_link(libraries, self.version))]
         is_unlike = self.features or layout.names_a_family(self.chosen)
         if is_unlike and self.chosen.request.architecture.uses_rocm:
             # A function's own target replaces the link's, so only inlining gives it the kernel's.
             words.append("--plugin-opt=-amdgpu-function-calls=false")
-        return [each for word in words for each in (option, word)]
+        return words
 
 
-def wave_for_offload_link(request: Variant) -> list[str]:
-    """clang-linker-wrapper never tells lld the wave size."""
-    option = f"-Xoffload-linker-{request.triple}"
-    return [word for each in _wave_for_lld(request) for word in (option, each)]
+def for_offload_link(triples: Iterable[str], words: Sequence[str]) -> list[str]:
+    return [each for triple in triples for w in words for each in (f"-Xoffload-linker-{triple}", w)]
 
 
-def _wave_for_lld(request: Variant) -> list[str]:
+def wave_for_lld(request: Variant) -> list[str]:
+    """clang-linker-wrapper never tells lld the wave size, and nor do some clangs."""
     is_default = request.wave == request.processor.waves[0]
     return [] if is_default else [f"-plugin-opt=-mattr=+wavefrontsize{request.wave}"]
 

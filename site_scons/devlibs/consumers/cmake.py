@@ -9,6 +9,7 @@ from devlibs import selection
 from devlibs.consumers import answers, clang, layout
 from devlibs.store.catalogue import Selection
 from devlibs.store.manifest import Manifest
+from devlibs.targets import ARCHITECTURES
 from devlibs.version import __version__
 
 ROCM_CONFIG = "AMDDeviceLibsConfig.cmake"
@@ -23,7 +24,9 @@ def _shipped(name: str) -> bytes:
 
 def for_root() -> dict[str, bytes]:
     version = _shipped(_VERSION).replace(b"@VERSION@", __version__.encode())
-    return {f"cmake/{_CONFIG}": _shipped(_CONFIG), f"cmake/{_VERSION}": version}
+    prefixes = "|".join(each.processor_prefix for each in ARCHITECTURES.values())
+    config = _shipped(_CONFIG).replace(b"@PROCESSOR_PREFIXES@", prefixes.encode())
+    return {f"cmake/{_CONFIG}": config, f"cmake/{_VERSION}": version}
 
 
 def for_libdir(root: str) -> dict[str, bytes]:

@@ -8,7 +8,6 @@ from devlibs.consumers import answers, clang, layout
 from devlibs.store.catalogue import Selection
 from devlibs.store.manifest import Manifest, slug
 from devlibs.targets import Variant
-from devlibs.targets.architectures import AMDGPU
 
 _HERE = "<CFGDIR>"  # clang fills it in after splitting, so it may hold any character.
 _FOLDER = "<variant>"
@@ -96,8 +95,13 @@ def _multilib(table: Mapping[Variant, Variant]) -> Iterator[str]:
     yield "MultilibVersion: 1.0"
     yield "Variants:"
     for request, variant in table.items():
-        flags = [f"--target={AMDGPU.triple}", f"-fmultilib-flag={slug(request)}"]
+        flags = [f"--target={request.triple}", f"-fmultilib-flag={slug(request)}"]
         yield f"- {json.dumps({'Dir': variant.folder, 'Flags': flags})}"
+    yield "Mappings:"
+    for architecture in dict.fromkeys(request.architecture for request in table):
+        if spelling := architecture.versioned_triple:
+            pattern, plain = f"--target={spelling.format('.*')}", f"--target={architecture.triple}"
+            yield f"- {json.dumps({'Match': pattern, 'Flags': [plain]})}"
     # Without the declaration clang would pass over a misspelt name in silence.
     yield "Flags:\n- Name: devlibs\n  Default: no-devlibs\n  Values:\n  - Name: no-devlibs"
     yield from (f"  - Name: {slug(request)}" for request in table)

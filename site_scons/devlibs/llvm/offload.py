@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from devlibs.errors import InputError
 from devlibs.files import MAX_INPUT_BYTES, refuse_past_limit
-from devlibs.targets import ARCHITECTURES, architecture_of
+from devlibs.targets import architecture_of
+from devlibs.targets.variant import split_triple
 
 _BUNDLE, _COMPRESSED, _PACKAGE = b"__CLANG_OFFLOAD_BUNDLE__", b"CCOB", b"\x10\xff\x10\xad"
 _TEXT_BUNDLE = rb"(?ms)^; %s__START__ (\S+)\n(.*?)^; %s__END__ " % (_BUNDLE, _BUNDLE)
@@ -110,9 +111,8 @@ def _in_bundle(data: bytes, start: int) -> tuple[list[Image], int]:
 
 def _bundled(name: str, data: bytes) -> list[Image]:
     """`name` is such as hip-amdgcn-amd-amdhsa--gfx90a:xnack+."""
-    prefixes = "|".join(each.processor_prefix for each in ARCHITECTURES.values())
-    triple, *target = re.split(f"--?(?={prefixes})", name.partition("-")[2], maxsplit=1)
-    return [Image("".join(target), data)] if architecture_of(triple) else []
+    triple, target = split_triple(name.partition("-")[2])
+    return [Image(target, data)] if architecture_of(triple) else []
 
 
 def _unpacked(data: bytes, start: int) -> tuple[bytes, int]:

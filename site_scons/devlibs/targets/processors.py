@@ -54,6 +54,21 @@ class Processor(NamedTuple):
         names = (self.architecture.name, self.generation, self.family, self.name)
         return tuple(name for name in names if name)
 
+    @property
+    def versioned_triples(self) -> list[str]:
+        """LLVM 23's triples that cover it: the one for all, its family's, and its own."""
+        if not (spelling := self.architecture.versioned_triple):
+            return []
+        major, prefix = self.isa_version // 1000, self.architecture.processor_prefix
+        if self.is_family:
+            versions = [self.name.removeprefix(prefix).removesuffix("-generic").replace("-", ".")]
+            return [spelling.format(version) for version in ("", *versions)]
+        family = PROCESSORS.get(self.family or "")
+        wider = family.versioned_triples if family else [spelling.format("")]
+        if not processor_in_triple(generation := spelling.format(major)):
+            wider.append(generation)  # The oldest generations have a triple and no family.
+        return [*wider, spelling.format(f"{major}.{self.name[-2:]}")]
+
     def runs_code_for(self, name: str) -> bool:
         """Code runs on its own processor and on the members of its family, never on a sibling."""
         return name in (self.name, self.family)

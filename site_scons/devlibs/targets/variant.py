@@ -117,16 +117,29 @@ def parse_target_id(
     return processor, checked.pins
 
 
-def _processor(spelled: str, known: Mapping[str, Processor]) -> Processor:
-    name = spelled
+def split_triple(text: str) -> tuple[str, str]:
+    """Part `amdgcn-amd-amdhsa--gfx90a` into its triple and its processor. Either may be empty."""
     # A triple has at least three parts, and a family's name starts as a processor's does.
-    if spelled.count("-") >= 2 and not architecture_of_processor(spelled):
-        prefixes = "|".join(each.processor_prefix for each in ARCHITECTURES.values())
-        triple, rest = [*re.split(rf"--?(?={prefixes})", spelled, maxsplit=1), ""][:2]
+    if text.count("-") < 2 or architecture_of_processor(text):
+        return "", text
+    prefixes = "|".join(each.processor_prefix for each in ARCHITECTURES.values())
+    triple, *rest = re.split(rf"--?(?={prefixes})", text, maxsplit=1)
+    return triple, "".join(rest)
+
+
+def versioned_triple_in(text: str, processor: Processor) -> str | None:
+    """The one of the processor's versioned triples with which its target ID was spelled."""
+    triple = split_triple(text.lower().partition(":")[0].strip())[0].partition("-")[0]
+    return next((t for t in processor.versioned_triples if t.partition("-")[0] == triple), None)
+
+
+def _processor(spelled: str, known: Mapping[str, Processor]) -> Processor:
+    triple, name = split_triple(spelled)
+    if triple:
         if not triple_of(triple):
             raise TargetError(f"{triple} is not a triple that devlibs builds for")
         implied = processor_in_triple(triple)
-        name = rest or implied or ""
+        name = name or implied or ""
         if name in known and (
             known[name].triple != triple_of(triple)
             or (implied and not known[name].runs_code_for(implied))
