@@ -1,22 +1,21 @@
-"""The second stage: one library's translation units, resolved and linked for each variant."""
+"""The second stage: one library's translation units, resolved for each variant."""
 
-from functools import cache
+from collections.abc import Mapping
+from functools import cache, cached_property
 from typing import NamedTuple
-
-import msgspec.msgpack
 
 from devlibs.build import misfits
 from devlibs.build.adjustment import Adjustment, adjusted
 from devlibs.build.borrowed import borrowed_contents, borrowed_signature
 from devlibs.build.capabilities import Capabilities, Verdicts
 from devlibs.build.interface import Interface, Needed
-from devlibs.build.linked import Linked, Recipe
+from devlibs.build.linked import Recipe
 from devlibs.build.members import Packed
 from devlibs.build.plan import Plan
 from devlibs.build.resolve import Placed, Resolution, Surroundings, matching
 from devlibs.build.shard import Shard
 from devlibs.build.sources import controls_of
-from devlibs.build.stage import Stage
+from devlibs.build.stage import Stage, fingerprint
 from devlibs.config.library import Library
 from devlibs.errors import ConfigError, DevlibsError, about, suggestion
 from devlibs.files import digest
@@ -36,28 +35,22 @@ class LibraryBuild(NamedTuple):
 
     triple: str
     wave: int
-    parts: list[tuple[str, str]]  # the path of a source, and the key of what is shipped of it
+    parts: list[tuple[str, str]]  # the path of a source, and the key of its packed code
     interface: Interface
     misfits: list[str]
     overrides: list[str]  # the sources that came from override folders
-    borrowed: dict[
-        str, dict[str, str]
-    ]  # by each library that it needs: the signature of each symbol used
+    # By each library that it needs: the signature of each symbol used.
+    borrowed: dict[str, dict[str, str]]
+    code: str = ""  # its `Recipe.code`
 
 
 class LibraryResult(NamedTuple):
     variants: dict[str, str]  # the name of each variant: the key of its build
     # By the name of each variant that failed. Empty where only a library that it needs did.
     errors: dict[str, list[str]]
-    builds: dict[str, LibraryBuild]
-    parts: dict[str, Packed]
-    linked: dict[str, Linked]  # by `Recipe.code`
+    builds: dict[str, LibraryBuild]  # by a digest of the build
+    adjusted: dict[str, Packed]  # by a digest of the unit and its adjustment
     verdicts: Verdicts
-
-    def recipe(self, set_name: str, library: str, key: str) -> Recipe:
-        triple, wave, parts, interface, unfit, *_ = self.builds[key]
-        packed = [self.parts[part] for _, part in parts]
-        return Recipe(set_name, library, triple, wave, packed, interface.options(), unfit)
 
 
 class _Units:
@@ -101,11 +94,11 @@ class LibraryStage(Stage[LibraryResult]):
     def _essence(self, result: LibraryResult) -> object:
         """What the libraries that need this one can see of it, which most edits leave alone."""
         offers = {key: build.interface.offer("") for key, build in result.builds.items()}
-        digests = {key: digest(msgspec.msgpack.encode(offer)) for key, offer in offers.items()}
+        digests = {key: fingerprint(offer) for key, offer in offers.items()}
         return {variant: digests[key] for variant, key in result.variants.items()}
 
     def _compute(self, previous: LibraryResult | None) -> LibraryResult:
-        result = LibraryResult({}, {}, {}, {}, {}, {})
+        result = LibraryResult({}, {}, {}, {}, {})
         self._capabilities = Capabilities(
             self.plan.toolchain, previous.verdicts if previous else {}
         )
@@ -122,9 +115,23 @@ class LibraryStage(Stage[LibraryResult]):
         if not result.errors and not self.plan.is_subset:
             self._refuse_idle_exports(result)
         with about(self.library.name):
-            self._adjust(result, previous.parts if previous else {})
-            self._link(result, previous.linked if previous else {})
-        return result
+            self._adjust(result, previous.adjusted if previous else {})
+        return self._named_by_content(result)
+
+    def recipe(self, build: LibraryBuild) -> Recipe:
+        """This reads the results of the library's shards."""
+        adjusted = {part.key: part for part in self.result().adjusted.values()}
+        return self._recipe(build, self._packed | adjusted)
+
+    def _recipe(self, build: LibraryBuild, packed: Mapping[str, Packed]) -> Recipe:
+        names = self.plan.project.name, self.library.name
+        parts, options = [packed[key] for _, key in build.parts], build.interface.options()
+        return Recipe(*names, build.triple, build.wave, parts, options, build.misfits)
+
+    @cached_property
+    def _packed(self) -> dict[str, Packed]:
+        units = (unit for shard in self.shards for unit in shard.result().units.values())
+        return {unit.packed.key: unit.packed for unit in units}
 
     def _units(self) -> dict[Variant, tuple[_Units, list[str]]]:
         """What each variant is made of, and the errors of the sources that failed for it."""
@@ -195,8 +202,11 @@ class LibraryStage(Stage[LibraryResult]):
     ) -> LibraryBuild:
         parts, unfit = [], set[str]()
         for (path, unit), adjustment in resolution.adjustments():
-            parts.append((path, key := digest(repr((unit.packed.key, adjustment)))[:24]))
-            self._wanted[key] = unit.packed, adjustment, variant.wave
+            key = unit.packed.key
+            if any(adjustment):
+                key = digest(repr((key, adjustment)))[:24]
+                self._wanted[key] = unit.packed, adjustment, variant.wave
+            parts.append((path, key))
             unfit.update(unit.misfits)
         interface, borrowed = resolution.interface(), resolution.used_of_others()
         others = misfits.of_library(self.library, variant, resolution.requirements(), unfit)
@@ -216,21 +226,18 @@ class LibraryStage(Stage[LibraryResult]):
     def _adjust(self, result: LibraryResult, known: dict[str, Packed]) -> None:
         def part(key: str) -> Packed:
             packed, adjustment, wave = self._wanted[key]
-            if not any(adjustment):
-                return packed
             arguments = packed.whole, adjustment, wave, self.plan.toolchain
             return known.get(key) or workers.run(adjusted, *arguments)
 
-        result.parts.update(zip(self._wanted, workers.each(part, self._wanted), strict=True))
+        result.adjusted.update(zip(self._wanted, workers.each(part, self._wanted), strict=True))
 
-    def _link(self, result: LibraryResult, known: dict[str, Linked]) -> None:
-        def linked(code: str) -> Linked:
-            done = known.get(code) or recipes[code].link(self.plan.toolchain, runs)
-            self.plan.progress.advance()
-            return done
-
-        runs = {key: run for each in known.values() for key, run in each.runs.items()}
-        made = (result.recipe(self.plan.project.name, self.library.name, k) for k in result.builds)
-        recipes = {recipe.code: recipe for recipe in made}
-        self.plan.progress.expect(len(recipes), f"linking {self.library.name}")
-        result.linked.update(zip(recipes, workers.each(linked, recipes), strict=True))
+    def _named_by_content(self, result: LibraryResult) -> LibraryResult:
+        """The keys so far told only what went in, and only within this run."""
+        packed, builds, keys = self._packed | result.adjusted, {}, {}
+        for old, build in result.builds.items():
+            parts = [(path, packed[key].key) for path, key in build.parts]
+            named = build._replace(parts=parts, code=self._recipe(build, packed).code)
+            builds[key := fingerprint(named)] = named
+            keys[old] = key
+        variants = {variant: keys[old] for variant, old in result.variants.items()}
+        return result._replace(variants=variants, builds=builds)

@@ -1,16 +1,15 @@
 """The last stage: writing the variants, and the files that they share, into the output folder."""
 
 import os
-from collections.abc import Mapping
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from devlibs.build.built_libraries import BuiltLibraries
-from devlibs.build.library import LibraryStage
+from devlibs.build.link_stage import LinkStage
 from devlibs.build.plan import Plan
 from devlibs.build.public_files import own_headers, public_files
-from devlibs.build.variant_files import VariantFiles
-from devlibs.consumers import generated
+from devlibs.build.variant_files import Digests, VariantFiles
+from devlibs.consumers import control_files, generated
 from devlibs.errors import BuildError, InputError, counted, some
 from devlibs.files import read_input
 from devlibs.store.catalogue import readable_in
@@ -25,23 +24,20 @@ _SHARED = (HEADERS, LICENSES, SETTINGS)
 
 
 class Output:
-    def __init__(self, plan: Plan, libraries: list[LibraryStage]) -> None:
+    def __init__(self, plan: Plan, libraries: list[LinkStage]) -> None:
         self.plan, self.libraries = plan, libraries
         self.path = plan.out / INDEX
         self._wanted = [slug(variant) for variant in plan.variants]
+
+    @cached_property
+    def public(self) -> dict[str, Path]:
+        return public_files(self.plan.project)
 
     def signature(self) -> object:
         plan, project = self.plan, self.plan.project
         needs = {each.name: [*each.needs, *each.borrowed] for each in project.libraries}
         named = project.name, project.version
-        return (
-            plan.identity,
-            plan.is_subset,
-            named,
-            needs,
-            project.options,
-            list(public_files(project)),
-        )
+        return plan.identity, plan.is_subset, named, needs, project.options, list(self.public)
 
     def is_intact(self) -> bool:
         """Whether everything that was asked for has the digest that the last build gave it."""
@@ -56,7 +52,7 @@ class Output:
         """What cleaning removes: files that are as we wrote them, and folders of nothing else."""
         out = self.plan.out
         try:
-            index = self._index(public_files(self.plan.project))
+            index = self._index()
         except InputError:
             return []
         parts = self._wanted if self.plan.is_subset else index.parts()
@@ -68,28 +64,33 @@ class Output:
                 going.add(folder)
         return sorted(path for path in going if path.parent not in going)
 
-    def make(self) -> str:
+    def make(self, earlier: Digests) -> tuple[str, Digests]:
         """Write what has changed, and return a summary. Variants that failed are raised last."""
-        plan, public = self.plan, public_files(self.plan.project)
-        built = BuiltLibraries(plan, {s.library.name: s.result() for s in self.libraries})
+        plan, public, built = self.plan, self.public, BuiltLibraries(self.plan, self.libraries)
         errors = {variant: found for variant in plan.variants if (found := built.errors(variant))}
         if len(errors) == len(plan.variants):
             raise _failure(errors, len(plan.variants))
-        index, read = self._index(public), cache(lambda path: File.of(read_input(path)))
+        index, read = self._index(), cache(lambda path: File.of(read_input(path)))
         copied = [
             index.checked(
                 Part(part, {n: read(p) for n, p in public.items() if shared_part(n) == part})
             )
             for part in (HEADERS, LICENSES)
         ]
-        files, made, fresh = VariantFiles(plan), [], 0
-        plan.progress.expect(len(plan.variants) - len(errors), "writing")
-        for variant in (variant for variant in plan.variants if variant not in errors):
+        files, made = VariantFiles(plan, earlier), []
+        held = {variant: built.of(variant) for variant in plan.variants if variant not in errors}
+        described = {variant: files.describe(variant, held[variant]) for variant in held}
+        plan.progress.expect(len(held), "writing")
+        control_files.prepare(described.values(), plan.toolchain)
+
+        def part_of(variant: Variant) -> Part:
             headers = {n: read(p) for n, p in own_headers(plan.project, variant, public).items()}
-            manifest, own = files.of(variant, built.of(variant), headers)
-            fresh += index.put(index.checked(variant_part(manifest, own)))
+            manifest, own = files.of(described[variant], held[variant], headers)
             made.append(manifest)
             plan.progress.advance()
+            return index.checked(variant_part(manifest, own))
+
+        fresh = index.put_all(map(part_of, held))
         for part in copied:
             index.put(part)
         if not plan.is_subset:  # What has left the matrix could shadow what is in it.
@@ -100,19 +101,19 @@ class Output:
         index.put(index.checked(Part(SETTINGS, settings)))
         ours = {name for part in copied for name in part.files}
         index.finish({name: read(path).digest for name, path in public.items() if name not in ours})
-        for note in index.notes:
+        for note in sorted(index.notes):
             plan.progress.say(f"devlibs: note: {note}")
         if errors:
             raise _failure(errors, len(plan.variants))
-        return _summary(made, fresh, plan)
+        return _summary(made, fresh, plan), files.digests
 
-    def _index(self, public: Mapping[str, Path]) -> Index:
+    def _index(self) -> Index:
         out = self.plan.out
         index = Index(out, self.plan.build_dir / "kept")
         index.adopt_unlisted()
         self._refuse_another_set()
         # An output that has since become a source is the user's only copy.
-        sources = set(map(os.path.realpath, public.values()))
+        sources = set(map(os.path.realpath, self.public.values()))
         for part in (HEADERS, LICENSES):
             names = (name for name, _ in index.listed(part))
             index.disown(part, {name for name in names if os.path.realpath(out / name) in sources})

@@ -20,14 +20,15 @@ from devlibs.llvm.toolchain import Toolchain
 class Candidate(NamedTuple):
     """A library as its own sources make it."""
 
-    recipe: Recipe
+    name: str
+    recipe: Callable[[], Recipe]  # which takes a while to read, and is seldom needed
     interface: Interface
     paths: list[str]  # of the source of each of the recipe's parts
     needs: set[str]  # directly or not
 
     def source_of(self, name: str) -> str:
-        parts = zip(self.paths, self.recipe.parts, strict=True)
-        return f"{self.recipe.library}: {next(path for path, p in parts if name in p.names)}"
+        parts = zip(self.paths, self.recipe().parts, strict=True)
+        return f"{self.name}: {next(path for path, p in parts if name in p.names)}"
 
 
 class Overlap(NamedTuple):
@@ -45,16 +46,16 @@ def overlap(earlier: Candidate, later: Candidate) -> Overlap:
         for name, _, _ in duplicates
     ]
     for number, user, other in ((0, earlier, later), (1, later, earlier)):
-        table, library = user.interface.symbols, user.recipe.library
+        table, library = user.interface.symbols, user.name
         theirs = other.interface.symbols
         errors += [
-            f"{library}: {clash} in {other.recipe.library}"
+            f"{library}: {clash} in {other.name}"
             for name, clash in clashes(table, theirs.signatures, theirs.unread)
             if owners.get(name) != number
         ]
         errors += [
             f"{user.source_of(name)}: its weak {name} would take the place of that of "
-            f"{other.recipe.library}, which {other.interface.left_out[name]}; override the latter"
+            f"{other.name}, which {other.interface.left_out[name]}; override the latter"
             for name in table.uses
             if name in other.interface.left_out and table.strengths.get(name) == "weak"
         ]
@@ -75,7 +76,7 @@ def held_by(
         found = between(min(other, held), max(other, held))
         if other < held:  # It would otherwise get a second copy of what it calls.
             return found.is_entangled or found.calls_later
-        is_absent = libraries[other].recipe.library not in libraries[first].needs
+        is_absent = libraries[other].name not in libraries[first].needs
         return found.is_entangled or (found.calls_later and held != first and is_absent)
 
     group = [first]
@@ -93,9 +94,9 @@ def joined(group: Sequence[Candidate], settled: Sequence[str], toolchain: Toolch
     """
     tables = [library.interface.symbols for library in group]
     owners, _, alignments = choose(tables)
-    parts = []
-    for number, (recipe, interface, _, _) in enumerate(group):
-        strengthened = [name for name in interface.symbols.weak_references if name in owners]
+    parts, recipes = [], [library.recipe() for library in group]
+    for number, (recipe, library) in enumerate(zip(recipes, group, strict=True)):
+        strengthened = [n for n in library.interface.symbols.weak_references if n in owners]
         for position, part in enumerate(recipe.parts):
             dropped = [name for name in part.names if owners.get(name, number) != number]
             once = digest(repr((recipe.set_name, recipe.library, position)))[:12]
@@ -105,6 +106,6 @@ def joined(group: Sequence[Candidate], settled: Sequence[str], toolchain: Toolch
             if dropped or strengthened or alignments or settled or part.has_constructors:
                 part = workers.run(adjusted, part.whole, adjustment, recipe.wave, toolchain)
             parts.append(part)
-    options = dict.fromkeys(name for library in group for name in library.recipe.options)
-    misfits = dict.fromkeys(name for library in group for name in library.recipe.misfits)
-    return group[0].recipe._replace(parts=parts, options=list(options), misfits=list(misfits))
+    options = dict.fromkeys(name for recipe in recipes for name in recipe.options)
+    misfits = dict.fromkeys(name for recipe in recipes for name in recipe.misfits)
+    return recipes[0]._replace(parts=parts, options=list(options), misfits=list(misfits))

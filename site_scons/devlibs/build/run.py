@@ -3,23 +3,30 @@
 import time
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from devlibs.build import public_files
 from devlibs.build.compilers import Compilers
 from devlibs.build.dependencies import Dependencies, Inputs, all_steady
 from devlibs.build.library import LibraryStage
+from devlibs.build.link_stage import LinkStage
 from devlibs.build.output import Output
 from devlibs.build.plan import Plan
 from devlibs.build.shard import shards_of
 from devlibs.build.sources import needed_by, sources_of
 from devlibs.build.stage import Evidence, Stage, fingerprint
+from devlibs.build.variant_files import Digests
 from devlibs.build.workfile import WorkFile
 from devlibs.llvm import workers
 
 
-class Build(Stage[list[Dependencies]]):
-    """The last stage. It writes the output folder, and keeps only what it copied there."""
+class Written(NamedTuple):
+    copied: list[Dependencies]
+    digests: Digests
+
+
+class Build(Stage[Written]):
+    """The last stage. It writes the output folder, and keeps only a record of that."""
 
     def __init__(self, plan: Plan) -> None:
         self.compilers = Compilers(plan)
@@ -30,9 +37,10 @@ class Build(Stage[list[Dependencies]]):
             built[library.name] = LibraryStage(plan, library, shards, needs)
         self.libraries = list(built.values())  # each after those that it needs
         self.shards = [shard for stage in self.libraries for shard in stage.shards]
-        self.output = Output(plan, self.libraries[::-1])
+        self.links = [LinkStage(stage) for stage in self.libraries]
+        self.output = Output(plan, self.links[::-1])
         self.summary: str | None = None  # None until something has been written
-        super().__init__(plan, "output", list[Dependencies], self.libraries, is_shared=False)
+        super().__init__(plan, "output", Written, self.libraries, is_shared=False)
 
     def pending(self) -> list[Stage[Any]]:
         """The stages that may have work to do."""
@@ -57,7 +65,7 @@ class Build(Stage[list[Dependencies]]):
             shards = sorted(library.shards, key=sizes.__getitem__, reverse=True)
             stages += [*shards[:1], *earlier, *shards[1:]]
             earlier = [library]
-        return list(dict.fromkeys([*stages, *earlier]))
+        return list(dict.fromkeys([*stages, *earlier, *self.links]))
 
     def signature(self) -> object:
         libraries = [stage.evidence().key for stage in self.libraries]
@@ -65,7 +73,7 @@ class Build(Stage[list[Dependencies]]):
 
     @cached_property
     def _copied(self) -> list[str]:
-        project, public = self.plan.project, public_files.public_files(self.plan.project)
+        project, public = self.plan.project, self.output.public
         overriding = (public_files.own_headers(project, v, public) for v in self.plan.variants)
         return sorted({str(path) for each in (public, *overriding) for path in each.values()})
 
@@ -79,16 +87,17 @@ class Build(Stage[list[Dependencies]]):
         """It changes with any file of the output, also where another build folder wrote that."""
         return self.output.path.read_bytes() if self.output.path.is_file() else b""
 
-    def _essence(self, result: list[Dependencies]) -> object:
+    def _essence(self, result: Written) -> object:
         return self._index()
 
-    def _dependencies(self, result: list[Dependencies]) -> list[Dependencies]:
-        return result
+    def _dependencies(self, result: Written) -> list[Dependencies]:
+        return result.copied
 
-    def _compute(self, previous: list[Dependencies] | None) -> list[Dependencies]:
+    def _compute(self, previous: Written | None) -> Written:
         self._file.path.unlink(missing_ok=True)  # However this ends, the old record is untrue.
         for path in self._copied:
             self.plan.watcher.digest(Path("/"), path)
         since = time.time_ns()
-        self.summary = self.output.make()
-        return all_steady(self.plan.watcher.record(Path("/"), [Inputs(self._copied, None, since)]))
+        self.summary, digests = self.output.make(previous.digests if previous else {})
+        recorded = self.plan.watcher.record(Path("/"), [Inputs(self._copied, None, since)])
+        return Written(all_steady(recorded), digests)

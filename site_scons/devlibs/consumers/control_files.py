@@ -1,7 +1,6 @@
 """A variant's small bitcode files: guards, options, and what clang picks from a ROCm folder."""
 
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from devlibs.consumers import answers, layout
@@ -41,16 +40,34 @@ class _Content(NamedTuple):
 _Files = Iterator[tuple[str, _Content]]
 
 
+_made: dict[tuple[Toolchain, str, _Content], bytes] = {}
+
+
 def files(manifest: Manifest, toolchain: Toolchain) -> dict[str, bytes]:
+    triple, wanted = manifest.variant.triple, _wanted(manifest)
+    _make([(toolchain, triple, content) for _, content in wanted])
+    return {name: _made[toolchain, triple, content] for name, content in wanted}
+
+
+def prepare(manifests: Iterable[Manifest], toolchain: Toolchain) -> None:
+    """Make the files of many variants at once, which is quicker."""
+    _make([(toolchain, m.variant.triple, content) for m in manifests for _, content in _wanted(m)])
+
+
+def _wanted(manifest: Manifest) -> list[tuple[str, _Content]]:
     wanted = [*_guards(manifest), *_open_options(manifest)]
     if layout.is_rocm_style(manifest):
         wanted += [*_target_files(manifest), *_option_files(manifest), *_stand_ins(manifest)]
-    return {name: _bitcode(manifest.variant.triple, each, toolchain) for name, each in wanted}
+    return wanted
 
 
-@cache
-def _bitcode(triple: str, content: _Content, toolchain: Toolchain) -> bytes:
-    return workers.run(constants.bitcode, triple, content.constants, toolchain, *content[1:])
+def _make(wanted: list[tuple[Toolchain, str, _Content]]) -> None:
+    if new := list(dict.fromkeys(each for each in wanted if each not in _made)):
+        _made.update(zip(new, workers.run(_as_bitcode, new), strict=True))
+
+
+def _as_bitcode(wanted: list[tuple[Toolchain, str, _Content]]) -> list[bytes]:
+    return [constants.bitcode(triple, c.constants, tools, *c[1:]) for tools, triple, c in wanted]
 
 
 def _defaults(manifest: Manifest) -> Options:

@@ -89,8 +89,7 @@ class _Upgrade:
 
     def run(self) -> Iterator[str]:
         tree, ledger = self._tree, self._here.ledger
-        for part in self._parts:
-            ledger.put(part)
+        ledger.put_all(self._parts)
         what = f"{counted(len(tree.variants), 'variant')} of {some(tree.libraries)}"
         yield f"installed {what} in {ledger.path(tree.root)}"
         for part in self._defaults.values():

@@ -7,6 +7,7 @@ as `sha256sum -c` reads it, so parts that are installed or unpacked apart never 
 import os
 import re
 import shutil
+import threading
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +20,7 @@ from devlibs.store.storage import PARTIAL, File, Storage
 Entries = set[tuple[str, str]]  # path, SHA-256
 STEP = r"(?!\.\.?(?:/|$))[^/\0]+"  # One name in a path, which cannot lead upwards.
 _SUFFIX = ".sha256"
+_CLEARING_THREADS = 2
 _VARIANT = re.compile(rf"(.*/wave\d\d)/{re.escape(manifest.NAME)}")
 
 
@@ -60,6 +62,7 @@ class Ledger:
         self._line = re.compile(rf"([0-9a-f]{{64}})  ({places})")
         self._storage, self._listed = Storage(is_public), dict[str, Entries]()
         self._is_public, self._has_offered = is_public, False
+        self._recording = threading.Lock()
         self.removed: list[str] = []
         self.notes: list[str] = []
 
@@ -144,38 +147,67 @@ class Ledger:
 
     def put(self, part: Part) -> bool:
         """Write a part that has been `checked`. Return whether anything had to change."""
-        self._storage.remove(self.path(f"{self._lists}/{PARTIAL}"))
+        old, has_changed = self.listed(part.name), self._write(part)
+        self._clear_away(part, old)
+        return has_changed
+
+    def put_all(self, parts: Iterable[Part]) -> int:
+        """Return how many had to change.
+
+        A file system may wait for the disk whenever it frees a block, so what each part has
+        replaced is cleared away while the next is being written.
+        """
+        from concurrent.futures import Future, ThreadPoolExecutor  # Readers never pay for it.
+
+        changed, clearing = 0, list[Future[None]]()
+        with ThreadPoolExecutor(_CLEARING_THREADS) as threads:
+            for part in parts:
+                old = self.listed(part.name)
+                changed += self._write(part)
+                clearing.append(threads.submit(self._clear_away, part, old))
+        for cleared in clearing:
+            cleared.result()
+        return changed
+
+    def _clear_away(self, part: Part, old: Entries) -> None:
+        self._settle(_variant_in(new := part.entries), old | new)
+        self._record(part.name, new)
+
+    def _write(self, part: Part) -> bool:
         old, new = self.listed(part.name), part.entries
-        due = {name for name, sha in new if self.digest(name) != sha}
+        found = {name: self.digest(name) for name in part.files}
+        due = {name for name, sha in new if found[name] != sha}
         gone = {name for name, _ in old if name not in part.files}
         # Listed before they exist, so that they are known for ours however this ends.
         self._record(part.name, old | new)
         folder = _variant_in(new)
         inside = {name for name in (*part.files, *gone) if folder and name.startswith(f"{folder}/")}
         if inside & (due | gone):
-            self._swap(folder, {n: f for n, f in part.files.items() if n in inside}, old | new)
+            files = {name: file for name, file in part.files.items() if name in inside}
+            self._swap(folder, files, {name for name in due if found[name] is not None}, old | new)
         for above in {
             os.path.dirname(self.path(name)) for name, _ in old - new if name not in inside
         }:
             self._storage.remove(f"{above}/{PARTIAL}")
         # A variant's manifest goes first, so that nothing selects what is left of it.
         for name in sorted(gone - inside, key=lambda name: not _VARIANT.fullmatch(name)):
-            if (name, found := self.digest(name)) in old or found is None:
+            if (name, sha := self.digest(name)) in old or sha is None:
                 remove_with_empty_parents(Path(self.path(name)), self._top(name))
-                self.removed += [name] if found else []
+                self.removed += [name] if sha else []
             else:
                 self.notes.append(f"kept {self.path(name)}, which has been changed")
         for name in sorted(due - inside):
             self._storage.replace(self.path(name), part.files[name])
-        self._record(part.name, new)
         return bool(due or gone)
 
     def _record(self, part: str, entries: Entries) -> None:
-        self._listed[part], name = entries, list_of(self._lists, part)
-        if not entries and self.digest(name):
-            remove_with_empty_parents(Path(self.path(name)), self.base)
-        elif entries and self.digest(name) != (file := File.of(encode(entries))).digest:
-            self._storage.replace(self.path(name), file)
+        with self._recording:  # The lists share one name for a partial file.
+            self._storage.remove(self.path(f"{self._lists}/{PARTIAL}"))
+            self._listed[part], name = entries, list_of(self._lists, part)
+            if not entries and self.digest(name):
+                remove_with_empty_parents(Path(self.path(name)), self.base)
+            elif entries and self.digest(name) != (file := File.of(encode(entries))).digest:
+                self._storage.replace(self.path(name), file)
 
     def _top(self, name: str) -> Path:
         """The nearest folder above a file that stays though it is empty."""
@@ -188,12 +220,14 @@ class Ledger:
         above, name = os.path.split(self.path(folder or "."))
         return [f"{above}/.devlibs-{name}.{age}" for age in ("new", "old")] if folder else []
 
-    def _swap(self, folder: str, files: dict[str, File], ours: Entries) -> None:
+    def _swap(self, folder: str, files: dict[str, File], changed: set[str], ours: Entries) -> None:
         """Fill a new folder beside the old, so that readers never see half of a variant."""
         path, (new, old) = self.path(folder), self._beside(folder)
         if not self._has_offered:
             self._has_offered = True
-            for entries in filter(_variant_in, map(self.listed, self.parts())):
+            with self._recording:
+                lists = [self.listed(part) for part in self.parts()]
+            for entries in filter(_variant_in, lists):
                 for name, sha in entries:
                     self._storage.offer(self.path(name), sha)
         try:
@@ -202,13 +236,14 @@ class Ledger:
                 self._storage.make_folder(above)
             for name, file in files.items():
                 self._storage.share(places[name], file)
-                if self.digest(name) not in (None, file.digest):
+                if name in changed:
                     self._storage.freshen(places[name], file)
             if os.path.lexists(path):
                 os.rename(path, old)
             os.rename(new, path)
-        finally:
+        except BaseException:
             self._settle(folder, ours)
+            raise
         for name, file in files.items():
             self._storage.offer(self.path(name), file.digest)
 

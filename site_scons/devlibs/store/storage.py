@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import os
 import stat
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ PARTIAL = ".devlibs.partial"
 
 
 class File(NamedTuple):
-    source: Path | bytes
+    source: Path | bytes | Callable[[], bytes]
     digest: str
 
     @classmethod
@@ -26,6 +27,8 @@ class File(NamedTuple):
     def read(self) -> bytes:
         if isinstance(self.source, bytes):
             return self.source
+        if callable(self.source):
+            return self.source()
         data = read_input(self.source, MAX_BUILT_BYTES)
         if digest(data) != self.digest:
             raise InputError(f"{self.source} has changed since it was built; build it again")
