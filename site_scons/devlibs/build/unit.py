@@ -16,6 +16,7 @@ from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.shipping import make_shippable, name_wave, remove_leftovers
 from devlibs.llvm.ir.symbol import Symbol
 from devlibs.llvm.ir.syntax import quote
+from devlibs.llvm.math import half_operands
 from devlibs.llvm.math import uses as math_uses
 from devlibs.llvm.math.table import Support, support
 from devlibs.llvm.toolchain import Toolchain
@@ -78,6 +79,8 @@ def finish(
     described = table, users, math, requirements, synchronising, bool(roots or module.assembly)
     description = digest(repr(described))
     make_shippable(module, code_object_version)
+    if half_operands.are_misselected(ARCHITECTURES[module.triple], toolchain.major):
+        half_operands.set_apart(module)
     packs = {wave: pack(name_wave(module.copy(), wave), wave, toolchain) for wave in waves}
     return {
         w: TranslationUnit(digest(p.key + description)[:24], *described, p)
