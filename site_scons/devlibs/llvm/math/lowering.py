@@ -37,6 +37,9 @@ class Lowering:
     def may_lower(self, operations: Iterable[Operation]) -> bool:
         return any(map(self._is_wanting, operations))
 
+    def may_lower_in(self, function: Symbol) -> bool:
+        return self.may_lower(uses.operations_of(function))
+
     def _is_wanting(self, operation: Operation) -> bool:
         is_poor = self._support(operation) in (Support.APPROXIMATE, Support.NONE)
         return is_poor or operation in self._wanted_by_name
@@ -100,7 +103,7 @@ class Lowering:
             )
 
         self._free_names(module, operations)
-        for function in module.functions():
+        for function in filter(self.may_lower_in, module.functions()):
             if (edited := uses.replaced(function, partial(serve, function))).text != function.text:
                 module.replace(edited)
                 changed = True

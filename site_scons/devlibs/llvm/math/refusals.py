@@ -1,6 +1,7 @@
 """Saying what math is left that the back end lacks, or would only approximate."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.math import table, uses
@@ -10,13 +11,17 @@ from devlibs.targets.architectures import Architecture
 
 def unserved(module: Module, architecture: Architecture, llvm_major: int) -> Iterator[str]:
     """One message for each function and operation."""
+    support_of = partial(table.support, architecture=architecture, llvm_major=llvm_major)
     for function in module.functions():
+        levels = map(support_of, uses.operations_of(function))
+        if {Support.NONE, Support.APPROXIMATE}.isdisjoint(levels):
+            continue
         found: list[uses.MathUse] = []
         uses.replaced(function, found.append)
         for operation, allows in dict.fromkeys(
             (u.operation, u.allows_approximation) for u in found
         ):
-            support = table.support(operation, architecture, llvm_major)
+            support = support_of(operation)
             if support is Support.NONE:
                 why = "which the GPU has no instruction for"
                 yield f"{function.name} uses {operation}, {why}; {_advice(operation, architecture)}"

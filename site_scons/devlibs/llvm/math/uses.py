@@ -26,14 +26,22 @@ Replacer = Callable[[MathUse], str | None]
 
 def operations_in(module: Module) -> set[Operation]:
     """Quick, and it may list too many."""
-    found = {of_intrinsic(name) for name in module.symbols if name.startswith("llvm.")}
+    names = (name for name in module.symbols if name.startswith("llvm."))
+    return set(filter(None, map(of_intrinsic, names))).union(
+        *map(operations_of, filter(_may_have_instructions, module.functions()))
+    )
+
+
+def operations_of(function: Symbol) -> set[Operation]:
+    """As `operations_in`, for one function."""
+    found = set(filter(None, map(of_intrinsic, function.uses)))
 
     def note(use: MathUse) -> None:
         found.add(use.operation)
 
-    for function in filter(_may_have_instructions, module.functions()):
+    if _may_have_instructions(function):
         replaced(function, note)
-    return {operation for operation in found if operation}
+    return found
 
 
 def _may_have_instructions(function: Symbol) -> bool:
