@@ -130,6 +130,7 @@ double rcp.f64(double _)|double rsq.f64(double _)|double sqrt.f64(double _)|doub
 i1 class.f64(double _, i32 _)|i32 frexp.exp.i32.f64(double _)|double trig.preop.f64(double _, i32 _)
 float exp2.f32(float _)|float log.f32(float _)|float sin.f32(float _)|i32 sbfe.i32(i32 _, i32 _, i32 _)
 float fmed3.f32(float _, float _, float _)|i32 alignbyte(i32 _, i32 _, i32 _)
+void s.setreg(i32 2177, i32 _)|void s.setreg(i32 2177, i32 3)
 <4 x float> image.load.2d.v4f32.i32.v8i32(i32 15, i32 _, i32 _, <8 x i32> _, i32 0, i32 0)"""
 
 

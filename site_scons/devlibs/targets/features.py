@@ -53,7 +53,7 @@ _INTRINSICS = {
 _IN_EVERY_KERNEL = tuple(f"llvm.amdgcn.{start}" for start in ("work", "implicitarg", "dispatch"))
 # Common intrinsics that compile in every form, given the feature above if they need one.
 _SETTLED = (
-    r"work(item|group)\.id\.|(dispatch|implicitarg)\.ptr|is\.(shared|private)|s\.sleep$",
+    r"work(item|group)\.id\.|(dispatch|implicitarg)\.ptr|is\.(shared|private)|s\.(sleep|setreg)$",
     r"(wave|s)\.barrier$|mbcnt\.|ballot\.i64|read(first)?lane\.[if](32|64)",
     r"(mov|update)\.dpp\.[if](32|64)|permlane(x?16|64)\.[if]32|ds\.swizzle|ds\.bpermute$",
     r"(rcp|rsq|sqrt|class|fract|frexp\.(mant|exp\.i32))\.f(32|64)|trig\.preop\.f64",
