@@ -19,6 +19,10 @@ from devlibs.targets.controls import FIXED_CONTROLS
 LEVELS = (0, 2)
 
 
+class UnfitFunction(LLVMError):
+    """Found before the back end ran, so it holds at every level. It names the function."""
+
+
 class Trial(NamedTuple):
     variant: Variant
     toolchain: Toolchain
@@ -64,13 +68,13 @@ def _prepared(code: Engine, module: Module, trial: Trial) -> bytes:
         | bool(module.assembly and guards.remove(module))
     )
     for message in refusals.unserved(module, variant.architecture, major):
-        raise LLVMError(message)
+        raise UnfitFunction(message)
     for name in sorted(
         (C_FUNCTIONS.keys() | HELPERS) & module.symbols.keys() - trial.suppliers.keys()
     ):
         if not module.symbols[name].is_defined and (users := questions.users(module, name)):
             advice = refusals.advice_for_name(name, variant.architecture)
-            raise LLVMError(f"{users[0].name} uses {name}; {advice}")
+            raise UnfitFunction(f"{users[0].name} uses {name}; {advice}")
     # What an LLVM with this fault has built must do without a link's help, as with stock clang.
     if half_operands.are_misselected(variant.architecture, major) and major != trial.built_with:
         is_edited |= half_operands.set_apart(module)
@@ -94,7 +98,7 @@ def _refuse_unspecialised(module: Module, variant: Variant) -> None:
         claim = targeting.claim(module, function)
         wave = variant.architecture.fixed_wave or claim.wave
         if claim.cpu not in (None, variant.cpu) or wave != variant.wave:
-            raise LLVMError(f"{function.name} is not built for this processor and wave size")
+            raise UnfitFunction(f"{function.name} is not built for this processor and wave size")
 
 
 def one_by_one(member: bytes, toolchain: Toolchain) -> dict[str, bytes]:

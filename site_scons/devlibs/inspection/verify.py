@@ -140,7 +140,7 @@ def _culprits(member: LinkInput, trial: Trial) -> list[LLVMError]:
             try:
                 _generate([LinkInput(alone, [name])], trial._replace(levels=[level]))
             except LLVMError as error:
-                is_named = str(error).startswith(f"{name} ")
+                is_named = isinstance(error, codegen.UnfitFunction)
                 faults.append(error if is_named else _in(f"{name} at -O{level}", error))
                 break
     return faults

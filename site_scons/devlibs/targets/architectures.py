@@ -64,6 +64,7 @@ class Architecture(NamedTuple):
     has_mixed_precision: bool  # Whether f32 instructions can take f16 operands.
 
     outputs: tuple[str, ...]  # What the back end can make; first, the one that the runtime loads.
+    kernel_convention: str  # The calling convention that makes a function a kernel.
     kernel_mark: str  # What that output holds for a kernel named {}.
     runtime_symbols: tuple[str, ...]  # Defined by the driver when it loads the code.
     expands_printf: bool  # Whether an optimiser pass turns printf into calls of a library.
@@ -96,6 +97,7 @@ AMDGPU = Architecture(
     has_mode_register=True,
     has_mixed_precision=True,
     outputs=("hsaco", "object", "asm"),
+    kernel_convention="amdgpu_kernel",
     kernel_mark="{}.kd",
     runtime_symbols=(),
     expands_printf=True,
@@ -136,6 +138,7 @@ NVIDIA = Architecture(
     has_mode_register=False,
     has_mixed_precision=False,
     outputs=("asm",),
+    kernel_convention="ptx_kernel",
     kernel_mark=".entry {}(",
     runtime_symbols=("vprintf", "malloc", "free", "__assertfail"),
     expands_printf=False,

@@ -40,7 +40,7 @@ def operations_of(function: Symbol) -> set[Operation]:
         found.add(use.operation)
 
     if _may_have_instructions(function):
-        replaced(function, note)
+        _with_instructions_replaced(function, note)
     return found
 
 
@@ -63,6 +63,14 @@ def replaced(function: Symbol, replace: Replacer) -> Symbol:
             return f"{opening}afn {found.returned}@{found.callee}{found.rest}"
         return f"{opening}{found.returned}@{quote(callee)}{found.rest}"
 
+    if any(map(of_intrinsic, function.uses)):
+        function = function.with_calls(call)
+    if _may_have_instructions(function):
+        function = _with_instructions_replaced(function, replace)
+    return function
+
+
+def _with_instructions_replaced(function: Symbol, replace: Replacer) -> Symbol:
     def instruction(found: re.Match[str]) -> str:
         result, name, operands = found.groups()
         flags, rest = split_at_type(operands)
@@ -85,11 +93,7 @@ def replaced(function: Symbol, replace: Replacer) -> Symbol:
         location = "".join(f", {item}" for item in items if item.startswith("!dbg "))
         return f"\n  {result} = call {made} @{quote(callee)}({', '.join(arguments)}){location}"
 
-    if any(map(of_intrinsic, function.uses)):
-        function = function.with_calls(call)
-    if _may_have_instructions(function):
-        function = Symbol(_INSTRUCTION.sub(instruction, function.text))
-    return function
+    return Symbol(_INSTRUCTION.sub(instruction, function.text))
 
 
 def _allows(flags: list[str]) -> bool:
