@@ -44,6 +44,9 @@ def test_every_request_gets_the_answer_of_select(pinned_dist, tmp_path):
     requests = [*answers.for_every_amd_request([]), Variant(PROCESSORS["sm_80"], 32)]
     spelled = [(each.target_id, wave) for each in requests for wave in (each.wave, None)]
     spelled += [("GFX90A:xnack+:sramecc-", "wave64"), ("amdgcn-amd-amdhsa--gfx1100", 64)]
+    versioned = ("amdgpu11.51-amd-amdhsa", "amdgpu11-amd-amdhsa", "amdgpu9.4-amd-amdhsa")
+    versioned += ("amdgpu9.0a-amd-amdhsa:xnack+", "amdgpu11-amd-amdhsa--gfx1100")
+    spelled += [(triple, 64) for triple in versioned]
     expected, script = [], ""
     for number, (target, wave) in enumerate(spelled):
         try:

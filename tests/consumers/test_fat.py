@@ -58,3 +58,32 @@ def test_the_other_wave_size_links_with_the_option_that_is_printed(moved_rocm, t
     target = ("--offload-arch=gfx1100", "-Xarch_device", "-mwavefrontsize64")
     clang(*target, *PROGRAM, "libdevlibs-wave64.a", *needed, cwd=tmp_path)
     assert target_of(embedded(tmp_path / "count", "gfx1100")) == ("gfx1100", 64)
+
+
+def fat(dist, out, targets="gfx90a,gfx1100"):
+    return "fat", "--dist", dist, "--out", out, "--target", targets
+
+
+@pytest.mark.parametrize("content", [b"notes", b"!<arch>\n", b"!<arch>\ncut short"])
+def test_a_file_that_is_not_ours_stays_and_nothing_is_written(pinned_dist, tmp_path, content):
+    (theirs := tmp_path / "libdevlibs-wave64.a").write_bytes(content)
+    assert f"{theirs} is in the way, and devlibs did not" in refusal(*fat(pinned_dist, tmp_path))
+    assert list(tmp_path.iterdir()) == [theirs] and theirs.read_bytes() == content
+
+
+@pytest.mark.parametrize("has_checksum", [True, False])
+def test_our_own_archive_is_replaced_unless_it_has_been_changed(
+    pinned_dist, tmp_path, has_checksum
+):
+    def written_for(target):
+        devlibs(*fat(pinned_dist, tmp_path, target))
+        if not has_checksum:
+            (tmp_path / "libdevlibs-wave64.a.sha256").unlink()
+        return path.read_bytes()
+
+    path = tmp_path / "libdevlibs-wave64.a"
+    first, data = written_for("gfx90a"), written_for("gfx942")
+    assert b"gfx90a" in first and b"gfx942" in data
+    data += f"{'mine.o/':48}{4:<10}`\nmine".encode()
+    path.write_bytes(data)
+    assert "is in the way" in refusal(*fat(pinned_dist, tmp_path)) and path.read_bytes() == data

@@ -4,14 +4,17 @@ import json
 import os
 import re
 import shlex
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from consumers.stock import EXAMPLES, HIP_DEVICE, flags, part_of, select, triton
 from devlibs import DevlibsError, Multilib, simulate
+from devlibs.targets import PROCESSORS
 from devlibs.targets.presets import preset
-from support import CHECKOUT, DEVLIBS, attempt, devlibs, refusal, run
+from support import CHECKOUT, DEVLIBS, attempt, devlibs, refusal, run, variant_folder
 
 pytestmark = pytest.mark.real_tools
 LLVM_23 = Path(os.environ.get("DEVLIBS_TEST_LLVM23", "DEVLIBS_TEST_LLVM23-is-not-set"))
@@ -38,12 +41,6 @@ int __ockl_wfscan_add_i32(int, _Bool inclusive);
   x[i] = __builtin_sin(x[i]);
 }}
 """
-OPENMP = """float __ocml_sin_f32(float);
-void sine(float *x) {
-#pragma omp target map(x[0:1])
-  *x = __ocml_sin_f32(*x);
-}
-"""
 
 
 @pytest.fixture(scope="module")
@@ -59,6 +56,24 @@ def rocm(builds, rocm_bitcode):
     choice = ("--llvm", LLVM_23, "--target", NEW_TARGETS, "--out", out)
     devlibs("build", "--from-rocm", rocm_bitcode, *choice)
     return out
+
+
+@pytest.fixture(scope="module")
+def with_lld(tmp_path_factory):
+    """An environment in which clang 23 finds an lld that can read its bitcode."""
+    program = tmp_path_factory.mktemp("bin") / "ld.lld"
+    command = shlex.join([sys.executable, "-P", str(Path(__file__).with_name("newer_lld.py"))])
+    written(program, f'#!/bin/sh\nexec {command} "$@"\n').chmod(0o755)
+    return os.environ | {"PATH": f"{program.parent}:{os.environ['PATH']}"}
+
+
+@pytest.fixture(scope="module")
+def clang(with_lld):
+    def quiet_run(*arguments):
+        done = attempt(CLANG_23, *arguments, env=with_lld)
+        assert (done.returncode, done.stderr) == (0, ""), done.stderr
+
+    return quiet_run
 
 
 def written(path, text):
@@ -138,33 +153,167 @@ def test_link_and_check_take_the_processor_from_the_triple(rocm, architecture, c
     assert cpu in refusal(*link, "--mcpu", "gfx1154")
 
 
+def test_each_processors_triples_are_those_that_clang_takes_it_under():
+    for cpu in ("gfx701", "gfx90a", "gfx942", "gfx1170", "gfx1100", "gfx11-7-generic"):
+        taking = set()
+        major = PROCESSORS[cpu].generation[3:]
+        every = {t for p in PROCESSORS.values() for t in p.versioned_triples}
+        for triple in (t for t in every if re.match(rf"amdgpu({major}[-.]|-)", t)):
+            said = attempt(CLANG_23, "-cc1", "-triple", triple, "-target-cpu", "none", input="")
+            # Under a member's triple clang lists the family too, but its back end stops.
+            is_a_members = PROCESSORS[cpu].is_family and re.search(r"\.\w\w-", triple)
+            if cpu in re.findall(r"gfx[\w-]+", said.stderr) and not is_a_members:
+                taking.add(triple)
+        assert set(PROCESSORS[cpu].versioned_triples) == taking
+
+
 @pytest.mark.parametrize(("architecture", "cpu"), TRIPLES)
-@pytest.mark.parametrize("route", ["opencl", "hip", "openmp", "lto"])
-def test_stock_clang_takes_the_flags_with_a_versioned_triple(
-    rocm, route, architecture, cpu, tmp_path
+@pytest.mark.parametrize("source", ["flags", "config"])
+@pytest.mark.parametrize("route", ["opencl", "hip", "lto"])
+def test_stock_clang_takes_a_versioned_triple(
+    rocm, clang, route, source, architecture, cpu, tmp_path
 ):
-    """conda-forge's clang comes without lld, so each route is followed as far as clang goes."""
-    triple = f"{architecture}-amd-amdhsa"
-    flags = shlex.split(devlibs("select", "--dist", rocm, "--mcpu", triple, "--flags", route))
+    """HIP stops at assembly, as its link needs an llvm-link of clang's own version."""
+    triple, out = f"{architecture}-amd-amdhsa", tmp_path / "out"
+    config = f"--config={variant_folder(rocm, cpu, 32)}/{route}.cfg"
+    ours = flags(rocm, route, triple) if source == "flags" else [config]
     arguments = {
-        "opencl": [f"--target={triple}", "-cl-std=CL2.0", "-c", "opencl/scan.cl"],
-        "hip": [f"--offload-targets={triple}", "-nogpuinc", "--offload-device-only", "--no-gpu-bundle-output", "-S", "hip/scan.hip"],
-        "openmp": [f"--offload-targets={triple}", "--offload-device-only", "-S", "-emit-llvm", written(tmp_path / "o.c", OPENMP)],
-        "lto": [f"--target={triple}", "-c", "lto/scan.c"],
-    }[route]  # fmt: skip
-    out = tmp_path / "out"
-    done = attempt(CLANG_23, *flags, "-O2", *arguments, "-o", out, cwd=CHECKOUT / "examples")
-    assert (done.returncode, done.stderr) == (0, ""), done.stderr
-    if route == "opencl":
-        assert is_whole_and_for(out, cpu, 32)
-    elif route == "hip":
+        "opencl": [f"--target={triple}", "-cl-std=CL2.0", EXAMPLES / "opencl/scan.cl"],
+        "hip": [f"--offload-targets={triple}", *HIP_DEVICE, "-S", EXAMPLES / "hip/scan.hip"],
+        "lto": [f"--target={triple}", EXAMPLES / "lto/scan.c"],
+    }[route]
+    clang(*ours, "-O2", *arguments, "-o", out)
+    assert triple.encode() in out.read_bytes()
+    if route == "hip":
         assert f'{cpu}"' in out.read_text() and "@rel32" not in out.read_text()
-    elif route == "openmp":
-        assert triple in out.read_text() and not re.search("declare.*@__oc", out.read_text())
     else:
-        linked = Multilib(rocm, llvm=LLVM_23).link(out)
-        (out := tmp_path / "k").write_bytes(linked)
         assert is_whole_and_for(out, cpu, 32)
+
+
+TRIPLE = "amdgpu11.70-amd-amdhsa"
+SCAN = (f"--target={TRIPLE}", "-O2", EXAMPLES / "lto/scan.c")
+
+
+def is_for_the_triple(code_object):
+    return TRIPLE.encode() in code_object.read_bytes() and is_whole_and_for(
+        code_object, "gfx1170", 64
+    )
+
+
+def test_hips_config_for_any_processor_takes_a_versioned_triple(rocm, clang, tmp_path):
+    target = (f"--offload-targets={TRIPLE}", "--offload-arch=gfx1170", *HIP_DEVICE, "-O2", "-S")
+    clang(
+        f"--config={rocm}/hip-wave64.cfg", *target, EXAMPLES / "hip/scan.hip", "-o", tmp_path / "s"
+    )
+    assembly = (tmp_path / "s").read_text()
+    assert TRIPLE in assembly and ".wavefront_size: 64" in assembly and "@rel32" not in assembly
+
+
+def test_multilib_yaml_matches_a_versioned_triple(rocm, clang, tmp_path):
+    multilib = (f"--multi-lib-config={rocm}/multilib.yaml", "-fmultilib-flag=gfx1170-wave64")
+    options = ("-mwavefrontsize64", "-flto", "-nogpulib", "-locml", "-lockl")
+    clang(*SCAN, *multilib, *options, "-o", tmp_path / "k")
+    assert is_for_the_triple(tmp_path / "k")
+
+
+def test_pkg_config_serves_a_versioned_triple(rocm, clang, tmp_path):
+    environment = os.environ | {"PKG_CONFIG_PATH": str(variant_folder(rocm, "gfx1170", 64))}
+    ours = run("pkg-config", "--cflags", "--libs", "devlibs-gfx1170-wave64", env=environment)
+    clang(*SCAN, *shlex.split(ours), "-o", tmp_path / "k")
+    assert is_for_the_triple(tmp_path / "k")
+
+
+def test_cmake_selects_and_builds_by_the_compilers_triple(rocm, with_lld, tmp_path):
+    script = f"""cmake_minimum_required(VERSION 3.18)
+    project(scan C)
+    find_package(devlibs REQUIRED)
+    devlibs_select(gpu MCPU ${{CMAKE_C_COMPILER_TARGET}} WAVE 64)
+    add_executable(k {EXAMPLES}/lto/scan.c)
+    target_link_libraries(k PRIVATE gpu::ocml gpu::ockl)"""
+    written(tmp_path / "CMakeLists.txt", script)
+    settings = {
+        "PREFIX_PATH": part_of(rocm, tmp_path / "dist", "gfx11-7-generic"),
+        "SYSTEM_NAME": "Generic",
+        "C_COMPILER": CLANG_23,
+        "C_COMPILER_TARGET": TRIPLE,
+        "TRY_COMPILE_TARGET_TYPE": "STATIC_LIBRARY",
+    }
+    run(
+        "cmake",
+        "-G",
+        "Ninja",
+        ".",
+        *(f"-DCMAKE_{k}={v}" for k, v in settings.items()),
+        cwd=tmp_path,
+    )
+    run("ninja", cwd=tmp_path, env=with_lld)
+    assert is_for_the_triple(tmp_path / "k")
+
+
+def test_the_archives_refuse_a_triple_of_another_processor(rocm, with_lld, tmp_path):
+    archives = (variant_folder(rocm, "gfx1170", 32) / f"lib{name}.a" for name in ("ocml", "ockl"))
+    other = ("--target=amdgpu13.10-amd-amdhsa", "-flto", "-nogpulib")
+    done = attempt(CLANG_23, *SCAN, *other, *archives, cwd=tmp_path, env=with_lld)
+    assert "libockl.a is built for another processor" in done.stderr
+
+
+def test_triton_links_its_versioned_kernels_with_llvm_23s_libraries(rocm, tmp_path):
+    triton(tmp_path, ("sine", "gfx1170", json.loads(select(rocm, "triton", TRIPLE))))
+    ir = (tmp_path / "0.ll").read_text()
+    assert f'triple = "{TRIPLE}"' in ir and "devlibs wave size" in ir
+    assert is_whole_and_for(tmp_path / "0.hsaco", "gfx1170", 32)
+
+
+def device_link_of(*arguments):
+    """The image's label, and the arguments that clang-linker-wrapper is given for its triple."""
+    plan = attempt(CLANG_23, *arguments, "-###").stderr
+    triple, cpu = re.search(r"--image=.*?,triple=(.*?),arch=([^,]*)", plan).groups()
+    given = (word.partition(f"--device-linker={triple}=")[2] for word in shlex.split(plan))
+    return triple, cpu, list(filter(None, given))
+
+
+@pytest.mark.parametrize("triple", [TRIPLE, "amdgpu11.7-amd-amdhsa", "amdgcn-amd-amdhsa"])
+def test_openmps_device_link_gets_the_archives_under_any_triple(rocm, clang, triple, tmp_path):
+    """There is no clang-linker-wrapper 23 to install, so its one device link is run by hand."""
+    config = f"--config={variant_folder(rocm, 'gfx1170', 64)}/openmp.cfg"
+    program = (
+        config,
+        f"--offload-targets={triple}",
+        "--no-offloadlib",
+        "-O2",
+        EXAMPLES / "fat/count.c",
+    )
+    clang(*program, "--offload-device-only", "-emit-llvm", "-c", "-o", tmp_path / "k.o")
+    label, cpu, given = device_link_of(*program)
+    link = (f"--target={label}", f"-mcpu={cpu}", "-flto", tmp_path / "k.o")
+    clang(*link, *(word for each in given for word in ("-Xlinker", each)), "-o", tmp_path / "k")
+    assert label == triple and is_whole_and_for(tmp_path / "k", "gfx1170", 64)
+
+
+def test_an_older_build_names_versioned_triples_only_when_asked_by_one(project):
+    project.matrix("gfx1100: [32]").library({"a.c": "int a(void) { return 1; }"}).build()
+    assert "amdgpu11" not in select(project.dist, "openmp", "gfx1100")
+    ours = flags(project.dist, "openmp", triple := "amdgpu11.00-amd-amdhsa")
+    *_, given = device_link_of(*ours, f"--offload-targets={triple}", EXAMPLES / "fat/count.c")
+    assert str(project.folder() / "liblib.a") in given
+
+
+def test_a_fat_archive_is_labelled_with_the_triple_that_was_named(rocm, tmp_path):
+    targets = f"--target={TRIPLE},gfx1170,amdgpu11.7-amd-amdhsa--gfx1171"
+    said = devlibs("fat", "--dist", rocm, targets, "--wave=64", "--library=ockl", "--out", tmp_path)
+    listing = run("llvm-objdump-22", "--offloading", "libdevlibs-wave64.a", cwd=tmp_path)
+    labels = {(t, cpu) for cpu, t in re.findall(r"arch +(\S+)\ntriple +(\S+)", listing)}
+    program = ("-fopenmp", "--no-offloadlib", *said.partition("link it with")[2].split())
+    links = [
+        device_link_of(*program, *target.split(), EXAMPLES / "fat/count.c")
+        for target in (
+            f"--offload-targets={TRIPLE} --offload-arch=gfx1170",
+            "--offload-arch=gfx1170",
+            "--offload-targets=amdgpu11.7-amd-amdhsa --offload-arch=gfx1171",
+        )
+    ]
+    assert labels == {link[:2] for link in links}
+    assert all(link[2] == ["-plugin-opt=-mattr=+wavefrontsize64"] for link in links)
 
 
 def test_a_library_may_be_ir_with_a_versioned_triple(project):
