@@ -1,7 +1,24 @@
-"""`python -m devlibs`."""
+"""The process that runs a command: `devlibs`, or `python -m devlibs`."""
 
+import atexit
+import os
 import sys
 
-from devlibs.cli import main
+from devlibs import cli
 
-sys.exit(main())
+
+def main() -> int:
+    status = None
+
+    @atexit.register  # The first to be registered runs last.
+    def skip_teardown() -> None:
+        """Python would go on to free every module, which is a tenth of a short command."""
+        if status == 0:  # Then the output has been flushed.
+            os._exit(0)
+
+    status = cli.main()
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -73,6 +73,19 @@ def test_the_program_ends(small_dist, name):
                 os.killpg(program.pid, signal.SIGKILL)
 
 
+@pytest.mark.parametrize(
+    "more", [["-o", "k.o"], ["-o", "out/"], ["--help"], ["--wrong"], ["-o", "k.ll", "--wave=64"]]
+)
+def test_a_command_leaves_no_process_behind(small_dist, tmp_path, more):
+    """`link` forks its worker before it knows whether it will have a job for it."""
+    (tmp_path / "k.ll").write_text(kernel(attributes=GFX1100))
+    command = [sys.executable, "-m", "devlibs", "link", "k.ll", "--dist", small_dist, *more]
+    with subprocess.Popen(command, cwd=tmp_path, start_new_session=True) as program:
+        assert program.wait(60) == {"--wrong": 2, "--wave=64": 1}.get(more[-1], 0)
+    with pytest.raises(ProcessLookupError):  # Not even one that waits to be reaped.
+        os.killpg(program.pid, 0)
+
+
 def hook_says(small_dist, hook):
     linked = Multilib(small_dist).link(
         kernel(attributes=GFX1100), emit="ir", extensions={"pipeline-start": f"{hook}:edit"}

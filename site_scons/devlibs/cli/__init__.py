@@ -1,6 +1,5 @@
 """The `devlibs` command. Each subcommand is a module with `add_arguments` and `run`."""
 
-import argparse
 import gc
 import importlib
 import os
@@ -8,9 +7,13 @@ import signal
 import sys
 from collections.abc import Collection, Iterator
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 from devlibs.errors import DevlibsError, describe
 from devlibs.version import __version__
+
+if TYPE_CHECKING:
+    import argparse
 
 COMMANDS = {
     "init": "start a new library project",
@@ -36,8 +39,10 @@ def _module(command: str) -> ModuleType:
     return importlib.import_module(f"{__name__}.{command}")
 
 
-def parser(commands: Collection[str] = COMMANDS) -> argparse.ArgumentParser:
+def parser(commands: Collection[str] = COMMANDS) -> "argparse.ArgumentParser":
     """The parser, with the arguments of just these commands: loading the rest takes time."""
+    import argparse  # Not before `link` has forked its worker, which need not wait for it.
+
     top = argparse.ArgumentParser(
         prog="devlibs",
         description="Build GPU device libraries for each processor and wave size, and link them.",
@@ -67,10 +72,13 @@ def main() -> int:
     gc.set_threshold(100_000)  # A command makes many objects and hardly any garbage.
     named = [word for word in sys.argv[1:2] if word in COMMANDS]
     try:
+        if named == ["link"]:
+            from devlibs.link.request import fork_worker
+
+            fork_worker()
         arguments = parser(named or COMMANDS).parse_args([*_with_values_attached(sys.argv[1:])])
         status: int = _module(arguments.command).run(arguments) or 0
         sys.stdout.flush()
-        gc.freeze()  # Spares the exit a last collection, which is much of a short command's time.
         return status
     except BrokenPipeError:  # As in `devlibs list | head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

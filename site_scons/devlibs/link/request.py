@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -127,7 +128,15 @@ class Callbacks:
         return None
 
 
+def fork_worker() -> None:
+    """For a command, as early as it can. Importing the linker is then the other core's work."""
+    import_module("devlibs.store.catalogue")  # Both processes need it.
+    # OpenSSL is first, because no other shared library can load while libLLVM does.
+    workers.fork_ahead("devlibs.llvm.shared_library", "hashlib", "devlibs.link.linker")
+
+
 def _link(job: LinkJob) -> bytes:
+    job.toolchain.start()  # A forked worker's other thread goes on importing meanwhile.
     from devlibs.link.linker import link  # Only the worker needs it.
 
     return link(job)

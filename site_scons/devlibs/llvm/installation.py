@@ -2,15 +2,21 @@
 
 import os
 import re
-import shutil
 import sys
 from functools import cache
 from pathlib import Path
 
 from devlibs.errors import ToolError
-from devlibs.llvm import commands
+from devlibs.llvm import commands, forks
 from devlibs.targets import ARCHITECTURES
 from devlibs.targets.llvm_versions import LLVMLITE_MAJOR
+
+
+def which(program: str | Path) -> str | None:
+    with forks.postponed:
+        import shutil  # It loads three compression libraries, and most workers need no program.
+
+    return shutil.which(os.fspath(program))
 
 
 @cache
@@ -28,7 +34,7 @@ def installed_tool(prefix: Path, *names: str) -> str | None:
     """The first of these tools that an installation has."""
     folder = prefix / "bin"
     for name in names:
-        if shutil.which(folder / name):
+        if which(folder / name):
             return str(folder / name)
         # Some packages hold only clang-23. Among several such, none is the installation's own.
         if len(versioned := list(folder.glob(f"{name}-[0-9][0-9]"))) == 1:
@@ -39,9 +45,9 @@ def installed_tool(prefix: Path, *names: str) -> str | None:
 @cache
 def system_tool(name: str) -> str | None:
     """A tool on PATH that has llvmlite's version."""
-    if versioned := shutil.which(f"{name}-{LLVMLITE_MAJOR}"):
+    if versioned := which(f"{name}-{LLVMLITE_MAJOR}"):
         return versioned
-    plain = shutil.which(name)
+    plain = which(name)
     return plain if plain and major_of(plain) == LLVMLITE_MAJOR else None
 
 
@@ -62,7 +68,7 @@ def tool(prefix: Path | None, *names: str) -> str:
 
 def system_prefix() -> Path | None:
     names = (f"clang-{LLVMLITE_MAJOR}", f"opt-{LLVMLITE_MAJOR}", "clang")
-    found = next(filter(None, map(shutil.which, names)), None)
+    found = next(filter(None, map(which, names)), None)
     return Path(os.path.realpath(found)).parents[1] if found else None
 
 

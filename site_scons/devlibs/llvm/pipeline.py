@@ -6,9 +6,6 @@ from typing import NamedTuple
 from devlibs.errors import InputError, about, suggestion
 from devlibs.llvm.engine import Engine, Machine, Tuning
 from devlibs.llvm.hooks import FileFunction as FileFunction
-from devlibs.llvm.ir.local_memory import lower_allocations
-from devlibs.llvm.ir.module import Module
-from devlibs.llvm.ir.syntax import Attributes
 
 POINTS = ("pipeline-start", "optimizer-early", "optimizer-last")
 # Makes constants of the answers, wherever they flow, and removes the branches that they rule out.
@@ -52,6 +49,7 @@ class Pipeline(NamedTuple):
         after_default: Callable[[], None] = lambda: None,
     ) -> None:
         """Optimise and verify the module. `allocates` says that it may call an allocator."""
+        from devlibs.llvm.ir.local_memory import lower_allocations  # Only workers read IR.
 
         def extend(point: str, built_in: Sequence[Extension] = ()) -> None:
             for extension in (*built_in, *self.extensions.get(point, ())):
@@ -110,6 +108,9 @@ def fold(
 def _swapped(
     text: str, old: tuple[str, str | None], new: tuple[str, str | None], spared: Collection[str]
 ) -> str:
+    from devlibs.llvm.ir.module import Module
+    from devlibs.llvm.ir.syntax import Attributes
+
     def swap(attributes: Attributes) -> None:
         if old[0] in attributes:
             del attributes[old[0]]

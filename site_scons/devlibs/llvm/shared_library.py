@@ -1,6 +1,7 @@
 """The part of LLVM's C interface that devlibs calls in an installation's libLLVM."""
 
 import ctypes
+import os
 from ctypes import c_char_p, c_int, c_size_t, c_void_p
 from pathlib import Path
 
@@ -52,6 +53,9 @@ _TARGET_PARTS = ("TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser")
 
 
 def load(path: Path) -> ctypes.CDLL:
+    # Called as a foreign function, dlopen lets other threads run. CDLL finds the library loaded,
+    # or else says why it cannot be.
+    ctypes.CDLL(None).dlopen(os.fsencode(path), os.RTLD_LAZY)
     try:
         library = ctypes.CDLL(str(path))
         for name, (result, *parameters) in _PROTOTYPES.items():

@@ -1,6 +1,5 @@
 """Which LLVM does the work: the choice of an engine, a compiler and a linker."""
 
-import shutil
 from collections.abc import Callable
 from enum import Enum
 from functools import cache, partial
@@ -123,6 +122,10 @@ class Toolchain(NamedTuple):
                 crash.add_note(str(error))  # ziglang's clang dies without saying why or where.
                 raise crash from None
 
+    def start(self) -> None:
+        """Load this LLVM now, and not with the first module. Only worker processes may."""
+        _loader(self.engine)
+
     def load(self, data: bytes | str) -> Engine:
         """Hand bitcode or IR text to this LLVM. Only worker processes may."""
         return _loader(self.engine)(data)
@@ -203,10 +206,12 @@ def _loader(choice: EngineChoice) -> Callable[[bytes | str], Engine]:
     """Each engine is imported only if it is the one."""
     if choice.kind is EngineKind.LIBRARY:
         from devlibs.llvm import shared_library
-        from devlibs.llvm.library_engine import LibraryEngine
 
         assert choice.path
-        return partial(LibraryEngine, shared_library.load(choice.path))
+        library = shared_library.load(choice.path)  # First, as other threads can work meanwhile.
+        from devlibs.llvm.library_engine import LibraryEngine
+
+        return partial(LibraryEngine, library)
     from devlibs.llvm.tools_engine import ToolsEngine
 
     tools = partial(ToolsEngine, choice.path)
@@ -229,7 +234,7 @@ def _compiler(prefix: Path | None, named: str | None, newest: int) -> Compiler:
     driver: tuple[str, ...]
     options: tuple[str, ...] = ()
     if named:
-        if not (found := shutil.which(named)):
+        if not (found := installation.which(named)):
             raise ToolError(f"the compiler {named} was not found")
         driver = (str(Path(found).absolute()),)
     elif prefix or installation.system_tool("clang"):

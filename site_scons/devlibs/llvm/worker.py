@@ -6,7 +6,9 @@ import resource
 import signal
 import sys
 from _thread import start_new_thread
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from importlib import import_module
 from io import FileIO
 from pathlib import Path
 from typing import Any, NoReturn
@@ -25,8 +27,13 @@ _parent: Channel
 
 
 class Worker:
-    def __init__(self, scratch: Path | None = None, forked: bool = False) -> None:
-        """Only a program that has one thread, and knows what it has loaded, may ask for a fork."""
+    def __init__(
+        self, scratch: Path | None = None, forked: bool = False, modules: Sequence[str] = ()
+    ) -> None:
+        """Only a program that has one thread, and knows what it has loaded, may ask for a fork.
+
+        A forked worker imports `modules` in a thread, while it awaits and begins its first job.
+        """
         self.resident_bytes = 0
         self._environment = os.environ.copy()
         with forks.postponed:
@@ -38,7 +45,9 @@ class Worker:
             self._log = _unnamed_file(scratch)
             theirs = jobs, results, lifeline
             try:
-                self._process = self._fork(theirs) if forked else self._spawn(theirs, scratch)
+                self._process = (
+                    self._fork(theirs, modules) if forked else self._spawn(theirs, scratch)
+                )
             finally:
                 for descriptor in theirs:
                     os.close(descriptor)
@@ -55,7 +64,7 @@ class Worker:
             stderr=self._log,
         )
 
-    def _fork(self, descriptors: tuple[int, ...]) -> "_Child":
+    def _fork(self, descriptors: tuple[int, ...], modules: Sequence[str]) -> "_Child":
         sys.stdout.flush()
         gc.freeze()  # A collection would write to every page, and so copy it.
         if pid := os.fork():
@@ -64,7 +73,7 @@ class Worker:
             os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
             os.dup2(self._log.fileno(), 1)
             os.dup2(self._log.fileno(), 2)
-            serve(*descriptors)
+            serve(*descriptors, modules=modules)
         finally:
             os._exit(1)
 
@@ -130,7 +139,7 @@ def _unnamed_file(folder: Path | None) -> FileIO:
     return tempfile.TemporaryFile("r+b", buffering=0, dir=folder)
 
 
-def serve(*descriptors: int) -> NoReturn:
+def serve(*descriptors: int, modules: Sequence[str] = ()) -> NoReturn:
     global _parent
     jobs, results, lifeline = descriptors or map(int, sys.argv[1:4])
     for descriptor in (jobs, results, lifeline):
@@ -141,11 +150,19 @@ def serve(*descriptors: int) -> NoReturn:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     _keep_freed_memory()
     start_new_thread(_end_with_parent, (lifeline,))
+    if modules:
+        start_new_thread(_import_all, (modules,))
     try:
         while True:
             _run(*_parent.receive())
     except (EOFError, BrokenPipeError):
         os._exit(0)
+
+
+def _import_all(modules: Sequence[str]) -> None:
+    with suppress(Exception):  # The job that needs the module meets the same error, and reports it.
+        for name in modules:
+            import_module(name)
 
 
 def _keep_freed_memory() -> None:

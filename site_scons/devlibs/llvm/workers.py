@@ -84,6 +84,8 @@ class _Pool:
     def close(self) -> None:
         # They end with this process in any case.
         with contextlib.suppress(KeyboardInterrupt, IndexError):
+            for worker in self.idle.copy():  # So that they all end at once.
+                worker.interrupt()
             while True:
                 self.idle.pop().close()
 
@@ -104,6 +106,11 @@ def configure(jobs: int, scratch: Path | None = None, may_fork: bool = False) ->
     A command may have them forked, which spares each the start of a new Python.
     """
     _pool.turns, _pool.scratch, _pool.may_fork = _Turns(jobs), scratch, may_fork
+
+
+def fork_ahead(*modules: str) -> None:
+    """Fork a command's first worker, to import these while the command reads its arguments."""
+    _pool.idle.append(Worker(forked=True, modules=modules))
 
 
 def run(function: Callable[_P, _R], *args: _P.args, **kwargs: _P.kwargs) -> _R:
