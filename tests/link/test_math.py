@@ -336,6 +336,54 @@ def test_a_function_that_is_defined_by_its_intrinsic_means_the_hardware(own, tmp
     assert linked.count("call afn float @llvm.cos") == linked.count("4.8") == 1
 
 
+NEIGHBOURS = f"""
+    __attribute__((noinline)) static float total(float *p, int n) {{
+      float sum = 0;
+      for (int i = 0; i < n; i++) sum += p[i] * p[n + i];
+      return sum;
+    }}
+    __attribute__((minsize)) float small(float x) {{ return x * x; }}
+    __attribute__((optnone, noinline)) float untouched(float x) {{ return x + 1 + 2; }}
+    static int twice(int n) {{ return 2 * n; }}
+    {KERNEL}_other(float *p, int n) {{ *p = total(p, twice(n)) + small(*p) + untouched(*p); }}
+"""
+
+
+@pytest.mark.parametrize("system_llvm", [False, pytest.param(True, marks=pytest.mark.real_tools)])
+@pytest.mark.parametrize("argument", ["*x", "one()"])
+def test_code_beside_the_math_is_optimised_once(own, tmp_path, system_llvm, argument):
+    def link(body):
+        source = f"{NEIGHBOURS} static double one(void) {{ return 1; }}"
+        (tmp_path / "k.c").write_text(f"{source} {KERNEL}(double *x) {{ *x = {body}; }}")
+        stages = []
+        libs = Multilib(own, system_llvm=system_llvm)
+        code = libs.link(
+            tmp_path / "k.c", "gfx1100", emit="asm", on_stage=lambda *s: stages.append(s)
+        )
+        others = re.findall(r"(?s)Begin function (?!k\n).*?End function", code.decode())
+        return sorted(re.sub(r"(BB|func_end|tmp)\d+", "", each) for each in others), stages
+
+    alone, _ = link(argument)
+    beside, stages = link(f"__builtin_exp2({argument})")
+    assert len(alone) == 4 and beside == alone
+    first, second = (ir for stage, ir in stages if stage == "default<O2>")
+    assert "@twice(" in first and "@twice(" not in second and "deferred" not in second
+    assert ("store double 2.0" in first) == (argument == "one()")
+
+
+def test_math_that_needs_no_library_takes_one_run(own, tmp_path):
+    (tmp_path / "k.c").write_text(f"{NEIGHBOURS} {KERNEL}(float *x) {{ *x = __builtin_sinf(*x); }}")
+    stages = []
+    Multilib(own).link(
+        tmp_path / "k.c",
+        "gfx1100",
+        emit="ir",
+        unsafe_math=True,
+        on_stage=lambda s, _: stages.append(s),
+    )
+    assert stages.count("default<O2>") == 1
+
+
 @pytest.mark.parametrize("opt", [0, 2])
 def test_math_that_is_linked_late_shares_its_state(own, tmp_path, opt):
     linked = linked_ir(own, tmp_path, "*x = __builtin_sinhf(*x); *d = count()", opt=opt)

@@ -1,13 +1,10 @@
 """Sparing the optimiser work that library code has been through already."""
 
-import re
 from collections import Counter
 from collections.abc import Collection
 
 from devlibs.llvm.ir.module import Module
-from devlibs.llvm.ir.syntax import NAME, unquote
 
-_REFERENCE = re.compile(rf"@({NAME})")
 # AMDGPU's own limit on what inlining may make of one function, which keeps compiles short.
 _MOST_BLOCKS = 1100
 _NEVER = frozenset({"cold", "noinline", "optnone"})
@@ -20,10 +17,7 @@ def inline_single_calls(module: Module, own: Collection[str]) -> None:
     much as half of the optimiser's time.
     """
     functions = {function.name: function for function in module.functions()}
-    mentioned = {
-        symbol.name: [*map(unquote, _REFERENCE.findall(symbol.text))][1:]  # Less its own name.
-        for symbol in module.definitions()
-    }
+    mentioned = {symbol.name: symbol.mentions[1:] for symbol in module.definitions()}
     counts = Counter(name for names in (*mentioned.values(), module.kept()) for name in names)
     single = {name for name, f in functions.items() if f.is_local and counts[name] == 1}
     chosen = []

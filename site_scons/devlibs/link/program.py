@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from devlibs.errors import LinkError
-from devlibs.link import inlining, sanitizers, undefined
+from devlibs.link import deferral, inlining, sanitizers, undefined
 from devlibs.link.job import LinkJob
 from devlibs.link.kernels import InputModule
 from devlibs.link.libraries import UserMember, keep_inline_definitions
@@ -97,6 +97,18 @@ class LinkedProgram:
             self.module = Module.parse(code.text())
             major, libraries = self._job.toolchain.major, self._resolver.libraries
             undefined.refuse_undefined(self.module, self._inputs, libraries, self._variant, major)
+        if not steps.level:
+            self._avoid_misselection()
+
+    def _avoid_misselection(self) -> None:
+        """It comes after the last fold, because inlining would remove what it adds."""
+        from devlibs.llvm.math import half_operands
+
+        is_needed = half_operands.are_misselected(
+            self._variant.architecture, self._job.toolchain.major
+        )
+        if is_needed and half_operands.set_apart(module := Module.parse(self.code.text())):
+            self.code.replace(str(module))
 
     def _after_default_pipeline(self) -> None:
         if self._awaits_math or self._job.pipeline.extensions:
@@ -107,7 +119,7 @@ class LinkedProgram:
 
     def _lower_math(self) -> None:
         module = Module.parse(self.code.text())
-        if self._math.c_calls(module) | self._math.intrinsics(module):
+        if deferral.resume(module) | self._math.c_calls(module) | self._math.intrinsics(module):
             module.edit_attributes(_forget_inferred)
             self.code.replace(str(module))
         elif not any(map(self._is_to_be_hidden, module.definitions())):
@@ -137,6 +149,8 @@ class LinkedProgram:
         self._internalise(module, keeps_state=early and self._awaits_math)
         if self._inlines_freely(module):
             inlining.inline_single_calls(module, self._spared)
+        if early and self._awaits_math and self._is_plain(module):
+            deferral.defer_unrelated(module, self._math)
         self.module = module
         code.replace(text := str(module))
         members = " ".join(list(resolver.loaded)[before:]) or "nothing"
@@ -145,13 +159,16 @@ class LinkedProgram:
             pipeline.fold(code, self._modes.machine, text=text, spared=self._spared)
             self._observe("fold", code)
 
-    def _inlines_freely(self, module: Module) -> bool:
-        """Not where the user steers the inliner, or where always-inline has a meaning."""
+    def _is_plain(self, module: Module) -> bool:
+        """Whether only the optimiser will read the attributes that steer it."""
         steps = self._job.pipeline
-        if not steps.tuning or not steps.level or steps.tuning.inline_threshold is not None:
-            return False
         is_special = self._is_sanitised or any(name in module.symbols for name in ALLOCATORS)
-        return bool(self._resolver.loaded) and not steps.extensions and not is_special
+        return bool(steps.level) and not steps.extensions and not is_special
+
+    def _inlines_freely(self, module: Module) -> bool:
+        tuning = self._job.pipeline.tuning
+        is_steered = tuning and tuning.inline_threshold is not None
+        return bool(self._resolver.loaded) and not is_steered and self._is_plain(module)
 
     def _check_library_calls(self, module: Module) -> None:
         """The build has checked each library's calls of its own definitions, and no others."""

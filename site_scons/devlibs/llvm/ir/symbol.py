@@ -36,6 +36,8 @@ _VARIABLE = re.compile(r"((?:[\w()]+ )*?)(global|constant|alias|ifunc) ")
 _GROUP = re.compile(r"(?: (?:local_)?unnamed_addr)?(?: addrspace\(\d+\))?( #\d+)?")
 # Strings are matched only so that nothing inside one is taken for a reference.
 _REFERENCE = re.compile(rf"[@$]{NAME}|[#!]\d+|%(?:[-a-zA-Z$._][-\w$.]*|{STRING})|{STRING}")
+_GLOBAL = re.compile(rf"@({NAME})")
+_GLOBAL_OR_STRING = re.compile(rf"@({NAME})|{STRING}")
 
 
 def references_in(text: str) -> list[str]:
@@ -132,11 +134,17 @@ class Symbol:
     def references(self) -> list[str]:
         return references_in(self.text)
 
+    @property
+    def mentions(self) -> list[str]:
+        """The name in each `@global`, with repeats. The first is its own."""
+        if '"' in self.text:
+            return [unquote(name) for name in _GLOBAL_OR_STRING.findall(self.text) if name]
+        return [*map(unquote, _GLOBAL.findall(self.text))]  # Many times quicker.
+
     @cached_property
     def uses(self) -> list[str]:
         """The other symbols that it mentions."""
-        names = (unquote(token[1:]) for token in self.references if token[0] == "@")
-        return [name for name in names if name != self.name]
+        return [name for name in dict.fromkeys(self.mentions) if name != self.name]
 
     @property
     def calls(self) -> list[Call]:
@@ -258,7 +266,9 @@ class Symbol:
         """An edit that need not be searched for references again."""
         edited = Symbol(text)
         if "references" in self.__dict__:
-            edited.references, edited.uses = [*self.references, *also], self.uses
+            edited.references = [*self.references, *also]
+        if "uses" in self.__dict__:
+            edited.uses = self.uses
         return edited
 
     def declaration(self, alias: "Symbol | None" = None) -> "Symbol":
