@@ -1,4 +1,4 @@
-"""Small kernels as IR text."""
+"""Small kernels as IR text, and what a link makes of them."""
 
 GFX1100 = '"target-cpu"="gfx1100"'
 
@@ -18,6 +18,10 @@ def storing(function, attributes="", more="", name="k"):
     """A kernel that stores what `int function(void)` returns."""
     body = f"%v = call i32 @{function}()\n  store i32 %v, ptr addrspace(1) %out"
     return kernel(body, f"declare i32 @{function}()\n{more}", attributes, name)
+
+
+def ir(libs, source, **options):
+    return libs.link(source, emit="ir", **options).decode()
 
 
 def version_flag(version):

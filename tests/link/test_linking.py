@@ -12,15 +12,11 @@ from llvmlite import ir as builders
 from devlibs import Multilib
 from support import CHECKOUT, bitcode_of, devlibs, ir_of, refusal, run
 
-from .kernels import GFX1100, SINE, kernel, storing, version_flag
+from .kernels import GFX1100, SINE, ir, kernel, storing, version_flag
 
 SOURCE = (
     "int wave_size(void); __attribute__((amdgpu_kernel)) void k(int *p) { *p = wave_size() + N; }"
 )
-
-
-def ir(libs, source, **options):
-    return libs.link(source, emit="ir", **options).decode()
 
 
 def stored(libs, source, **options):

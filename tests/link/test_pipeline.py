@@ -8,7 +8,7 @@ import pytest
 from devlibs import InputError, LLVMError
 from support import devlibs, refusal
 
-from .kernels import GFX1100, SINE, kernel
+from .kernels import GFX1100, SINE, ir, kernel
 
 LOOP = kernel(
     """br label %loop
@@ -27,10 +27,6 @@ ATOMIC = kernel(
     attributes=GFX1100,
 )
 PAIR = "__attribute__((amdgpu_kernel)) void k(float *__restrict a, float *__restrict b, int n)"
-
-
-def ir(libs, source, **options):
-    return libs.link(source, emit="ir", **options).decode()
 
 
 def c_kernel(tmp_path, text):

@@ -46,6 +46,7 @@ def calling(call, attributes=GFX1100):
         (storing("wave_size", '"target-cpu"="gfx90a" "target-features"="+wavefrontsize32"'), {}, "no wave32 mode"),
         (calling("double @sine(double 1.0)"), {}, r"uses sine as `double \(double\)`, but it is `float \(float\)`"),
         ([f'{kernel(name=n)}!llvm.printf.fmts = !{{!0}}\n!0 = !{{!"1:0:{n}"}}' for n in "ab"], {"mcpu": "gfx1100"}, "numbered their printf formats"),
+        ("define ptx_kernel void @k() { ret void }", {"mcpu": "gfx1100"}, "k has the calling convention ptx_kernel, .* needs amdgpu_kernel"),
         ([SINE, SINE], {"mcpu": "gfx1100"}, "kernel 1 and kernel 2 both define k"),
         ([SINE, "define i32 @sine(i32 %x) { ret i32 %x }"], {"mcpu": "gfx1100"}, r"but it is `i32 \(i32\)`"),
         (calling("fastcc float @sine(float 1.0)"), {}, "uses sine as `fastcc"),

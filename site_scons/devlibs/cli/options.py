@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from devlibs.targets.llvm_versions import NEWEST_LLVM, OLDEST_LLVM
+
 
 def absolute(text: str) -> Path:
     return Path(text).expanduser().absolute()
@@ -80,7 +82,7 @@ def add_llvm(parser: argparse.ArgumentParser) -> None:
         "--llvm",
         metavar="PREFIX",
         type=absolute,
-        help="use this LLVM installation (19 to 23) in place of llvmlite",
+        help=f"use this LLVM installation ({OLDEST_LLVM} to {NEWEST_LLVM}) in place of llvmlite",
     )
 
 

@@ -12,7 +12,7 @@ from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.stack import with_private_allocas
 from devlibs.llvm.ir.targeting import Claim
 from devlibs.store.catalogue import Catalogue
-from devlibs.targets import PROCESSORS, Variant, triple_of
+from devlibs.targets import ARCHITECTURES, PROCESSORS, Variant, triple_of
 from devlibs.targets.controls import contradiction, fixed_controls
 from devlibs.targets.features import first_unmet, parse_features
 from devlibs.targets.processors import processor_in_triple
@@ -53,6 +53,7 @@ def settle(job: LinkJob, kernels: Sequence[InputModule], catalogue: Catalogue) -
 def fitted(kernel: InputModule, variant: Variant) -> InputModule:
     """Answer the kernel's own questions, and refuse it if it was built for anything else."""
     _refuse_other_triples_and_controls(kernel, variant)
+    _refuse_other_conventions(kernel, variant)
     kernel = _answered(kernel, variant)  # First, since a dead branch may hold anything at all.
     for function in kernel.module.functions():
         if reason := first_unmet(targeting.requirements(kernel.module, function), variant):
@@ -72,6 +73,18 @@ def _refuse_other_triples_and_controls(kernel: InputModule, variant: Variant) ->
     for control, value in questions.defined_controls(module).items():
         if reason := contradiction(control, value, variant):
             raise LinkError(f"{name} {reason}")
+
+
+def _refuse_other_conventions(kernel: InputModule, variant: Variant) -> None:
+    """IR with no triple tells its vendor only by these."""
+    wanted = variant.architecture.kernel_convention
+    others = {each.kernel_convention for each in ARCHITECTURES.values()} - {wanted}
+    for function in kernel.module.functions():
+        for convention in others.intersection(function.result.split()):
+            raise LinkError(
+                f"{kernel.name}: {function.name} has the calling convention {convention}, and a "
+                f"kernel for {variant.cpu} needs {wanted}"
+            )
 
 
 def _answered(kernel: InputModule, variant: Variant) -> InputModule:

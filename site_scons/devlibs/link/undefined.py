@@ -62,6 +62,7 @@ def _why_undefined(name: str, libraries: SymbolIndex, variant: Variant) -> str:
     if (name in C_FUNCTIONS or name in HELPERS) and not libraries.defining(name):
         return f"{undefined}; {refusals.advice_for_name(name, variant.architecture)}{hint}"
     if is_vendors and not has_rocm:
-        wanted = _ADD_ROCM if variant.architecture.uses_rocm else "add a set that holds libdevice"
+        architecture = variant.architecture
+        wanted = _ADD_ROCM if architecture.uses_rocm else f"add {architecture.math.library}"
         return f"{undefined}; {wanted}{hint}"
     return undefined + hint

@@ -29,7 +29,7 @@ def read_archive(manifest: Manifest, library: LibraryEntry) -> Archive:
         for name, start, end in members:
             if member_digest(data[start:end]) != contents.members.get(name):
                 raise InputError(
-                    str(error).replace(" of ", f" of the member {name} of ", 1)
+                    str(error).replace(str(path), f"the member {name} of {path}", 1)
                 ) from None
         raise
     return Archive(library.name, contents, data, archive.index(data))
