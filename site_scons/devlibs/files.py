@@ -11,10 +11,10 @@ MAX_INPUT_BYTES = 256 * 2**20
 MAX_BUILT_BYTES = 2**31  # of a file that a build wrote
 
 
-def read_input(path: Path, limit: int = MAX_INPUT_BYTES) -> bytes:
+def read_input(path: Path | str, limit: int = MAX_INPUT_BYTES) -> bytes:
     """Read a user's file, unless it is past the limit."""
     try:
-        with path.open("rb") as file:
+        with open(path, "rb") as file:
             status = os.fstat(file.fileno())
             # A pipe or device has no size to go by.
             size = status.st_size if stat.S_ISREG(status.st_mode) else None

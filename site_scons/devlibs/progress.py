@@ -26,13 +26,16 @@ class Progress:
         return tqdm(total=0, file=self.stream, disable=None, leave=False, bar_format=layout)
 
     def expect(self, steps: int, activity: str) -> None:
+        if not self.stream.isatty():  # Importing tqdm would be a twentieth of a small build.
+            return
         with self._lock:
             self._bar.total = (self._bar.total or 0) + steps
             self._bar.set_description(activity)
 
     def advance(self, steps: int = 1) -> None:
         with self._lock:
-            self._bar.update(steps)
+            if "_bar" in self.__dict__:
+                self._bar.update(steps)
 
     def say(self, message: str) -> None:
         """Print a message, unless it is empty or has been printed before."""

@@ -6,7 +6,7 @@ import re
 import stat
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -67,18 +67,26 @@ class Watcher:
     def __init__(self, overlay: Overlay) -> None:
         self._overlay = overlay
         self._readings: dict[str, _Reading] = {}
-        self._locate = cache(lambda folder, path: overlay.locate(os.path.join(folder, path)))
+        # By folder and then by path, since a Path is slow to hash.
+        self._locator = cache(
+            lambda folder: cache(partial(_located, overlay, os.path.join(folder, "")))
+        )
         self._exists = cache(os.path.isfile)
         self._present = cache(self._find)
         self._state_of = cache(hooks.state_of)
 
     def digest(self, folder: Path, path: str) -> str | None:
         """The file's digest when it was last read, or None if there is no such file."""
+        return self._digest(self._locate(folder, path))
+
+    def _digest(self, real: str) -> str | None:
         try:
-            real = self._locate(folder, path)
             return (self._readings.get(real) or self._read(real)).digest
         except (OSError, InputError):
             return None
+
+    def _locate(self, folder: Path, path: str) -> str:
+        return self._locator(folder)(path)
 
     def files_named_by(self, options: Iterable[str], folder: Path) -> list[str]:
         """clang does not report the files that its options name, such as bitcode to link."""
@@ -92,8 +100,9 @@ class Watcher:
 
     def holds(self, dependencies: Dependencies, folder: Path) -> bool:
         files, folders, names, found, states = dependencies
+        locate = self._locator(folder)
         return (
-            all(self.digest(folder, path) == known for path, known in files)
+            all(self._digest(locate(path)) == known for path, known in files)
             and _digest(self._present(folder, folders, names)) == found
             and all(self._state_of(_joined(folder, key)) == known for key, known in states)
         )
@@ -135,8 +144,9 @@ class Watcher:
 
     def _find(self, folder: Path, folders: tuple[str, ...], names: tuple[str, ...]) -> list[str]:
         """What is missing is remembered: were that to appear, the next build would see it."""
-        paths = (os.path.join(each, name) for each in folders for name in names)
-        return [path for path in paths if self._exists(self._locate(folder, path))]
+        paths = (n if n[:1] == "/" else f"{each}/{n}" for each in folders for n in names)
+        locate = self._locator(folder)
+        return [path for path in paths if self._exists(locate(path))]
 
     def _steady(self, folder: Path, path: str, since: int) -> _Reading:
         real = self._locate(folder, path)
@@ -159,7 +169,7 @@ class Watcher:
         """The first reading of a file stands for as long as later ones agree with it."""
         if not stat.S_ISREG(os.stat(real).st_mode):
             raise InputError(f"{real} is not a plain file, so a build cannot follow its changes")
-        data = read_input(Path(real))
+        data = read_input(real)
         new = _Reading(os.stat(real), digest(data)[:32], _tested_in(data), time.time_ns())
         old = self._readings.setdefault(real, new)
         if (_state(old.status), old.digest) != (_state(new.status), new.digest):
@@ -193,6 +203,10 @@ def of_hooks(read: hooks.Reads, project: Path, folder: Path) -> Dependencies:
 
     states = tuple(sorted((portable(key), state) for key, state in read.states.items()))
     return Dependencies((), (), (), _NEVER if read.unfollowed else _digest([]), states)
+
+
+def _located(overlay: Overlay, folder: str, path: str) -> str:
+    return overlay.locate(path if path[:1] == "/" else folder + path)
 
 
 def _joined(folder: Path, key: str) -> str:

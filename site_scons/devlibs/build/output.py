@@ -1,6 +1,7 @@
 """The last stage: writing the variants, and the files that they share, into the output folder."""
 
 import os
+from contextlib import AbstractContextManager
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from devlibs.store.catalogue import readable_in
 from devlibs.store.index import HEADERS, INDEX, LICENSES, SETTINGS, Index, shared_part, variant_part
 from devlibs.store.ledger import Part
 from devlibs.store.manifest import LibraryEntry, Manifest, slug
-from devlibs.store.storage import File
+from devlibs.store.storage import File, Storage
 from devlibs.targets import Variant
 
 _MOST_CAUSES, _MOST_IN_FULL = 50, 5
@@ -27,6 +28,7 @@ class Output:
     def __init__(self, plan: Plan, libraries: list[LinkStage]) -> None:
         self.plan, self.libraries = plan, libraries
         self.path = plan.out / INDEX
+        self._storage = Storage()  # One, so that no file is digested twice.
         self._wanted = [slug(variant) for variant in plan.variants]
 
     @cached_property
@@ -39,9 +41,16 @@ class Output:
         named = project.name, project.version
         return plan.identity, plan.is_subset, named, needs, project.options, list(self.public)
 
+    def reading_ahead(self) -> AbstractContextManager[None]:
+        """Starts on the large files, from the end at which `is_intact` will come last."""
+        named = (LibraryEntry(each.name, [], 0, 0) for each in self.plan.project.libraries)
+        names = [name for each in named for name in (each.archive, each.bitcode, each.contents)]
+        folders = [f"{self.plan.out}/{variant.folder}" for variant in reversed(self.plan.variants)]
+        return self._storage.reading_ahead(f"{each}/{name}" for each in folders for name in names)
+
     def is_intact(self) -> bool:
         """Whether everything that was asked for has the digest that the last build gave it."""
-        index = Index(self.plan.out)
+        index = Index(self.plan.out, storage=self._storage)
         try:
             parts = [*self._wanted, *filter(index.listed, _SHARED)]
             return index.is_finished() and all(map(index.is_intact, parts))
@@ -109,7 +118,7 @@ class Output:
 
     def _index(self) -> Index:
         out = self.plan.out
-        index = Index(out, self.plan.build_dir / "kept")
+        index = Index(out, self.plan.build_dir / "kept", self._storage)
         index.adopt_unlisted()
         self._refuse_another_set()
         # An output that has since become a source is the user's only copy.

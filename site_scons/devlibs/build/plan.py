@@ -18,7 +18,7 @@ from devlibs.config.library import Declaration, Library
 from devlibs.config.overlay import Overlay
 from devlibs.config.project import Project
 from devlibs.errors import ConfigError, TargetError, ToolError, some
-from devlibs.files import digest
+from devlibs.files import digest, read_input
 from devlibs.llvm.toolchain import Toolchain
 from devlibs.progress import Progress
 from devlibs.targets import Variant, parse_target_id
@@ -69,6 +69,10 @@ class Plan:
         """Changes whenever devlibs or its LLVM does."""
         return digest(self.toolchain.identity + _our_code())
 
+    @cached_property
+    def variant_names(self) -> list[str]:
+        return list(map(str, self.variants))
+
     @property
     def overlay(self) -> Overlay:
         return self.project.overlay
@@ -88,8 +92,8 @@ def _our_code() -> str:
     paths = []
     for folder, inner, names in os.walk(Path(__file__).parents[1]):
         inner[:] = set(inner).difference(_NOT_BUILDING)
-        paths += [Path(folder, name) for name in names]
-    return digest(b"".join(map(Path.read_bytes, sorted(paths))))
+        paths += [f"{folder}/{name}" for name in names]
+    return digest(b"".join(map(read_input, sorted(paths))))
 
 
 def _is_bundled(request: Request) -> bool:

@@ -67,7 +67,7 @@ def _headers(library: Library, project: Project) -> Iterator[tuple[str, Path]]:
         for name in _outside_builds(project.overlay.files_below(library.folder / folder))
         if not is_backup(name) and not name.endswith(".in")
     }
-    sources = {library.folder / source for source in library.sources}
+    sources = {library.folder / source for source in library.sources if others}
     found = sorted(each for each in others if each[1] not in sources and _is_header(*each))
     others.difference_update(found)
     for name, path in found:  # The list grows as we go.

@@ -44,12 +44,13 @@ class Build(Stage[Written]):
 
     def pending(self) -> list[Stage[Any]]:
         """The stages that may have work to do."""
-        stages: list[Stage[Any]] = [*self.shards, *self.libraries, self]
-        return [stage for stage in stages if not stage.is_current()]
+        with self.output.reading_ahead():
+            stages: list[Stage[Any]] = [*self.shards, *self.libraries, *self.links, self]
+            return [stage for stage in stages if not stage.is_current()]
 
     def run(self) -> None:
-        stages = self._in_order()
-        workers.each(Stage.evidence, [stage for stage in stages if not stage.is_current()])
+        stages, pending = self._in_order(), self.pending()
+        workers.each(Stage.evidence, [stage for stage in stages if stage in pending])
         self.evidence()
         for stage in stages if self.plan.cache and self.plan.cache.takes_old_results else ():
             stage.share()

@@ -78,15 +78,18 @@ class Shard(Stage[ShardResult]):
         return self.plan.overlay.locate(os.path.join(self.folder, path))
 
     def signature(self) -> object:
-        names = {variant: str(variant) for variant in self.plan.variants}
-        return [(s.label, self._key_of(s), [*map(names.get, s.variants)]) for s in self.sources]
+        # Most sources serve every variant, and comparing is far quicker than naming them.
+        everyone = self.plan.variants
+        served = ([*map(str, s.variants)] if s.variants != everyone else None for s in self.sources)
+        keys = [(source.label, self._key_of(source)) for source in self.sources]
+        return self.plan.variant_names, keys, list(served)
 
     def _key_of(self, source: Source) -> str:
-        if source.command not in self._keys:
+        if (command := source.command) not in self._keys:
             with about(self.library.name):
                 compiler = source.language and self._compilers.identity(source, self.folder)
-            self._keys[source.command] = digest(repr((self._settings, compiler)))[:32]
-        return self._keys[source.command]
+            self._keys[command] = digest(repr((self._settings, compiler)))[:32]
+        return self._keys[command]
 
     @cached_property
     def _keys(self) -> dict[object, str]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from devlibs.errors import ConfigError
 from devlibs.packaging.parts import LISTS
 from devlibs.store.ledger import STEP, Ledger
+from devlibs.store.storage import Storage
 
 _YEAR_1980 = 315532800  # A zip file can hold nothing earlier.
 _OUR_PLACES = (
@@ -33,7 +34,7 @@ class Place(NamedTuple):
     def ledger(self, root: str) -> Ledger:
         """What is installed for one root, which is relative to the libdir."""
         kept = self.folder / root / "kept"
-        return Ledger(self.folder, f"{root}/{LISTS}", kept, _OUR_PLACES, is_public=True)
+        return Ledger(self.folder, f"{root}/{LISTS}", kept, _OUR_PLACES, Storage(is_public=True))
 
 
 def timestamp() -> int:

@@ -12,7 +12,7 @@ from devlibs.store import manifest
 from devlibs.store.catalogue import variant_folders
 from devlibs.store.ledger import Ledger, Part, encode, list_of
 from devlibs.store.manifest import Manifest, slug
-from devlibs.store.storage import PARTIAL, File
+from devlibs.store.storage import PARTIAL, File, Storage
 
 INDEX = "devlibs.json"
 _LISTS = "devlibs-files"
@@ -35,8 +35,10 @@ def variant_part(described: Manifest, files: dict[str, File], root: str = "") ->
 class Index(Ledger):
     """The ledger of an output folder."""
 
-    def __init__(self, out: Path, keep_in: Path | None = None) -> None:
-        super().__init__(out, _LISTS, keep_in)
+    def __init__(
+        self, out: Path, keep_in: Path | None = None, storage: Storage | None = None
+    ) -> None:
+        super().__init__(out, _LISTS, keep_in, storage=storage)
         self.file = out / INDEX
 
     def adopt_unlisted(self) -> None:

@@ -56,12 +56,12 @@ class Ledger:
         lists: str,
         keep_in: Path | None = None,
         places: str = rf"{STEP}(?:/{STEP})*",
-        is_public: bool = False,
+        storage: Storage | None = None,
     ) -> None:
         self.base, self._lists, self._keep_in = base, lists, keep_in or base / "kept"
         self._line = re.compile(rf"([0-9a-f]{{64}})  ({places})")
-        self._storage, self._listed = Storage(is_public), dict[str, Entries]()
-        self._is_public, self._has_offered = is_public, False
+        self._storage, self._listed = storage or Storage(), dict[str, Entries]()
+        self._has_offered = False
         self._recording = threading.Lock()
         self.removed: list[str] = []
         self.notes: list[str] = []
@@ -214,7 +214,7 @@ class Ledger:
         top = name.partition("/")[0]
         if top == "..":
             return Path(self.path(name)).parents[2]
-        return self.base / top if self._is_public and top != "devlibs" else self.base
+        return self.base / top if self._storage.is_public and top != "devlibs" else self.base
 
     def _beside(self, folder: str) -> list[str]:
         above, name = os.path.split(self.path(folder or "."))

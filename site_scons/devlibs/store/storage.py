@@ -4,7 +4,9 @@ import contextlib
 import hashlib
 import os
 import stat
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from io import FileIO
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +16,7 @@ from devlibs.files import MAX_BUILT_BYTES, digest, read_input
 FILE_MODE, FOLDER_MODE = 0o644, 0o755
 # Always the same name, so that the next run takes up what a killed one left.
 PARTIAL = ".devlibs.partial"
+_PIECE_BYTES = 2**20
 
 
 class File(NamedTuple):
@@ -42,7 +45,7 @@ class Storage:
     """
 
     def __init__(self, is_public: bool = False) -> None:
-        self._is_public = is_public
+        self.is_public = is_public
         self._digests: dict[tuple[int, ...], str] = {}
         self._copies: dict[str, list[str]] = {}
 
@@ -59,13 +62,21 @@ class Storage:
             return ""
         if (key := _identity(status)) not in self._digests:
             with open(path, "rb", buffering=0) as file:
-                # Reading a large file whole costs a fault for each page of the new buffer.
-                is_large = status.st_size > 2**18
-                sha = (
-                    hashlib.file_digest(file, "sha256") if is_large else hashlib.sha256(file.read())
-                )
-                self._digests[key] = sha.hexdigest()
+                self._digests[key] = _digest_of(file, status.st_size)
         return self._digests[key]
+
+    @contextlib.contextmanager
+    def reading_ahead(self, paths: Iterable[str]) -> Iterator[None]:
+        """Digest these files on another core, while the block runs."""
+
+        def read() -> None:
+            for path in paths:
+                with contextlib.suppress(OSError):  # Whoever asks for the digest meets it again.
+                    self.digest_of(path)
+
+        (thread := threading.Thread(target=read, daemon=True)).start()
+        yield
+        thread.join()
 
     def offer(self, path: str, sha: str) -> None:
         """Name a file that may hold these bytes. It is checked before it is shared."""
@@ -108,7 +119,7 @@ class Storage:
         if not os.path.isdir(folder):
             self.make_folder(os.path.dirname(folder))
             Path(folder).mkdir(exist_ok=True)
-            if self._is_public:
+            if self.is_public:
                 os.chmod(folder, FOLDER_MODE)
 
     def _create(self, path: str, file: File) -> None:
@@ -117,11 +128,19 @@ class Storage:
             with open(path, "xb") as written:
                 written.write(data)
                 written.flush()
-                if self._is_public:
+                if self.is_public:
                     os.fchmod(written.fileno(), FILE_MODE)
                 self._digests[_identity(os.fstat(written.fileno()))] = file.digest
         except OSError as error:
             raise OSError(error.errno, error.strerror, path) from None
+
+
+def _digest_of(file: FileIO, size: int) -> str:
+    """In few pieces, as each waits for Python's lock; not whole, as a new page costs a fault."""
+    sha, piece = hashlib.sha256(), memoryview(bytearray(min(size + 1, _PIECE_BYTES)))
+    while count := file.readinto(piece):
+        sha.update(piece[:count])
+    return sha.hexdigest()
 
 
 def _identity(status: os.stat_result) -> tuple[int, ...]:

@@ -85,6 +85,10 @@ def folder_of(node: Any) -> Path:
     return Path(node.dir.abspath) if node.name == INDEX else nodes.source_path(node)
 
 
+def _is_shown(stage: Stage[Any]) -> bool:
+    return isinstance(stage, Shard | LibraryStage | Build)
+
+
 class Libraries(nodes.Work):
     """The project is read only when SCons comes to it, since any part of it may be generated."""
 
@@ -131,20 +135,20 @@ class Libraries(nodes.Work):
         project = self.request.config.parent if self.request.config else Path(self.named[0].abspath)
         early = self._generated.folders_and_manifests(project)
         with contextlib.suppress(DevlibsError, OSError):  # The action reports it, if it lasts.
-            build = Build(self.plan)
-            if GetOption("clean"):
+            build = Build(self.plan) if self._generated or GetOption("clean") else None
+            if build and GetOption("clean"):
                 self.env.Clean(
                     self.node, [self.env.fs.Entry(str(p)) for p in self._removable(build)]
                 )
             manifests = [node for node in early if node.name == "library.yaml"]
-            return list(dict.fromkeys([*manifests, *self._read_by(build)]))
+            return list(dict.fromkeys([*manifests, *(self._read_by(build) if build else ())]))
         return early
 
     def _read_by(self, build: Build) -> list[Any]:
         generated, project = self._generated, build.plan.project
         steps = (step for added in project.pipeline.extensions.values() for step in added)
         found = generated.at(step.path for step in steps if isinstance(step, FileFunction))
-        for stage in build.libraries if generated else ():
+        for stage in build.libraries:
             library = stage.library
             by_flags: dict[tuple[str, ...], list[Path]] = {}
             for source in (source for shard in stage.shards for source in shard.sources):
@@ -163,7 +167,7 @@ class Libraries(nodes.Work):
         return paths + ([] if self.plan.is_subset else build_folder.removable(self.plan.build_dir))
 
     def pending(self) -> list[str]:
-        lines = [self._line_for(stage) for stage in self._build.pending()]
+        lines = [self._line_for(stage) for stage in self._build.pending() if _is_shown(stage)]
         if self._database and not compile_commands.is_current(self._build, self._database):
             lines.append(self.line("$DEVLIBSOUTPUTCOMSTR", self._database.name))
         if not lines:
@@ -188,7 +192,7 @@ class Libraries(nodes.Work):
         self.say(build.summary or "")
 
     def _announce(self, stage: Stage[Any], is_retrieved: bool) -> None:
-        if isinstance(stage, Shard | LibraryStage | Build):
+        if _is_shown(stage):
             self.say(
                 f"Retrieved `{stage.name}' from cache" if is_retrieved else self._line_for(stage)
             )
