@@ -290,10 +290,11 @@ def test_openmps_device_link_gets_the_archives_under_any_triple(rocm, clang, tri
     assert label == triple and is_whole_and_for(tmp_path / "k", "gfx1170", 64)
 
 
-def test_an_older_build_names_versioned_triples_only_when_asked_by_one(project):
+def test_an_older_build_names_versioned_triples_only_for_a_clang_that_has_them(project):
     project.matrix("gfx1100: [32]").library({"a.c": "int a(void) { return 1; }"}).build()
-    assert "amdgpu11" not in select(project.dist, "openmp", "gfx1100")
-    ours = flags(project.dist, "openmp", triple := "amdgpu11.00-amd-amdhsa")
+    triple = "amdgpu11.00-amd-amdhsa"
+    assert "linker-amdgpu" not in select(project.dist, "openmp", triple)
+    ours = flags(project.dist, "openmp", triple, "--llvm-version=23")
     *_, given = device_link_of(*ours, f"--offload-targets={triple}", EXAMPLES / "fat/count.c")
     assert str(project.folder() / "liblib.a") in given
 

@@ -63,15 +63,13 @@ def run(arguments: argparse.Namespace) -> None:
         # Imported here to keep a plain `select` quick.
         from devlibs.consumers import flags
         from devlibs.targets.features import features_of, parse_features
-        from devlibs.targets.variant import versioned_triple_in
 
         had = {f"+{name}" for name in features_of(request.processor)}
         features = [
             each for each in parse_features(arguments.mattr or "").others if each not in had
         ]
-        is_versioned = bool(versioned_triple_in(arguments.mcpu, request.processor))
         wishes = flags.Wishes(
-            arguments.code_object_version, features, arguments.keep_rocm, toolchain, is_versioned
+            arguments.code_object_version, features, arguments.keep_rocm, toolchain, llvm_version
         )
         print(flags.text(chosen, arguments.flags, wishes))
     elif arguments.json:

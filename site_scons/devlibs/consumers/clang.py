@@ -30,7 +30,7 @@ class SelectionInUse(NamedTuple):
     headers: Sequence[str] = ()
     code_object_version: int | None = None
     features: Sequence[str] = ()  # beyond the wave size and the pins
-    names_versioned_triple: bool = False  # whether the request did
+    clang_major: int | None = None  # where the user has said which it is
 
     def arguments(self, consumer: str, rocm: Manifest | None) -> list[str]:
         """For a compile with no other device libraries. clang picks from the folder `rocm`."""
@@ -192,8 +192,8 @@ class SelectionInUse(NamedTuple):
         An older one would hand the options for a triple that it does not know to every link.
         """
         request = self.chosen.request
-        readers = (llvm_version(manifest.llvm) for manifest in self.chosen.manifests)
-        if not self.names_versioned_triple and not any(r.has_versioned_triples for r in readers):
+        oldest = self.clang_major or max(manifest.llvm for manifest in self.chosen.manifests)
+        if not llvm_version(oldest).has_versioned_triples:
             return [request.triple]
         versioned = (t for p in answers.processors_served(request) for t in p.versioned_triples)
         return [request.triple, *dict.fromkeys(versioned)]

@@ -19,7 +19,7 @@ class Wishes(NamedTuple):
     features: Sequence[str] = ()  # beyond the wave size and the pins
     keep_rocm: bool = False
     toolchain: "Toolchain | None" = None  # for libraries that have to be merged
-    names_versioned_triple: bool = False
+    clang_major: int | None = None
 
 
 def text(chosen: Selection, consumer: str, wishes: Wishes) -> str:
@@ -43,7 +43,7 @@ def arguments(chosen: Selection, consumer: str, wishes: Wishes) -> list[str]:
     """clang's arguments for hip, opencl, openmp or lto."""
     headers = [str(folder) for folder in chosen.include_folders]
     use = clang.SelectionInUse(
-        chosen, headers, wishes.code_object_version, wishes.features, wishes.names_versioned_triple
+        chosen, headers, wishes.code_object_version, wishes.features, wishes.clang_major
     )
     if version := wishes.code_object_version or use.version:
         layout.refuse_other_version(chosen, version)
