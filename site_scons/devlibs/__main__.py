@@ -1,13 +1,15 @@
 """The process that runs a command: `devlibs`, or `python -m devlibs`."""
 
 import atexit
+import gc
 import os
 import sys
 
-from devlibs import cli
-
 
 def main() -> int:
+    gc.set_threshold(100_000)  # A command makes many objects and hardly any garbage.
+    from devlibs import cli
+
     status = None
 
     @atexit.register  # The first to be registered runs last.

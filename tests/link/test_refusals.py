@@ -115,6 +115,21 @@ def test_a_member_whose_digest_is_wrong(small_dist, tmp_path):
         Multilib(tmp_path).link(SINE, "gfx1100")
 
 
+def test_damage_is_refused_in_a_large_archive_that_is_not_used(project):
+    """Its index is large enough for the rest to be checked in a thread."""
+    functions = "".join(f"int {'f' * 300}{n}(void) {{ return {n}; }}" for n in range(250))
+    project.matrix("gfx1100: 32").library({"a.c": functions}).build()
+    path, libs = project.folder() / "liblib.a", Multilib(project.dist)
+    sound = path.read_bytes()
+    for place in (0, 58, 68, 80, 5000, len(sound) - 300):
+        path.write_bytes(sound[:place] + bytes([sound[place] ^ 0x81]) + sound[place + 1 :])
+        for source in (kernel(attributes=GFX1100), storing("undefined", GFX1100)):
+            with pytest.raises(InputError, match=r"liblib\.a"):
+                libs.link(source, emit="ir")
+    path.write_bytes(sound)
+    assert b"store i32 7," in libs.link(storing("f" * 300 + "7", GFX1100), emit="ir")
+
+
 def test_a_variant_that_is_built_again_is_read_again(project):
     project.matrix("gfx1100: 32").library({"a.c": "int f(void) { return 111; }"}).build()
     multilib = Multilib(project.dist)

@@ -1,6 +1,5 @@
 """The `devlibs` command. Each subcommand is a module with `add_arguments` and `run`."""
 
-import gc
 import importlib
 import os
 import signal
@@ -69,7 +68,6 @@ def main() -> int:
         # File names go into the output, so they must mean the same in every locale.
         again = [sys.executable, "-X", "utf8", *sys.orig_argv[1:]]
         os.execve(sys.executable, again, os.environ | {"PYTHONUTF8": "1"})
-    gc.set_threshold(100_000)  # A command makes many objects and hardly any garbage.
     named = [word for word in sys.argv[1:2] if word in COMMANDS]
     try:
         if named == ["link"]:

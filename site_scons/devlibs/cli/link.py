@@ -16,7 +16,6 @@ from devlibs.llvm import workers
 from devlibs.llvm.engine import ATOMIC_STRATEGIES, Tuning
 from devlibs.llvm.pipeline import POINTS
 from devlibs.llvm.toolchain import Toolchain
-from devlibs.multilib import Multilib
 from devlibs.targets import architecture_of_processor
 from devlibs.targets.controls import CODE_OBJECT_VERSIONS, Options
 
@@ -117,11 +116,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     workers.configure(arguments.jobs or workers.all_cores(), may_fork=True)
     toolchain = Toolchain.for_linking(arguments.llvm, arguments.clang, arguments.system_llvm)
+    workers.prepare(toolchain.start)
     with engine_options.explained(arguments, toolchain.engine):
         _link_all(arguments)
 
 
 def _link_all(arguments: argparse.Namespace) -> None:
+    from devlibs.multilib import Multilib  # Only now, when the worker is loading LLVM.
+
     multilib = Multilib(
         arguments.dist,
         llvm=arguments.llvm,
@@ -145,7 +147,7 @@ def _link_all(arguments: argparse.Namespace) -> None:
     added = {point: given[point.replace("-", "_")] for point in POINTS}
     settings["extensions"] = {point: steps for point, steps in added.items() if steps}
 
-    def link(output: str, kernels: list[str], stages: Path | None) -> None:
+    def link(output: str, kernels: list[str], stages: Path | None) -> bytes:
         for kernel in kernels:
             if (
                 os.path.isfile(output)
@@ -157,19 +159,18 @@ def _link_all(arguments: argparse.Namespace) -> None:
                 )
         inputs = [read_input(Path("/dev/stdin")) if k == "-" else Path(k) for k in kernels]
         emit = arguments.emit or output_for(output)
-        _write(output, multilib.link(inputs, emit=emit, on_stage=_saving_in(stages), **settings))
+        return multilib.link(inputs, emit=emit, on_stage=_saving_in(stages), **settings)
 
     if not (arguments.output.endswith("/") or os.path.isdir(arguments.output)):
-        link(arguments.output, arguments.kernels, arguments.stages)
+        linked = link(arguments.output, arguments.kernels, arguments.stages)
+        workers.dismiss()
+        _write(arguments.output, linked)
         return
 
     def attempt(output: str) -> DevlibsError | None:
         try:
-            link(
-                output,
-                [outputs[output], *archives],
-                arguments.stages and arguments.stages / Path(output).stem,
-            )
+            stages = arguments.stages and arguments.stages / Path(output).stem
+            _write(output, link(output, [outputs[output], *archives], stages))
         except DevlibsError as error:
             return error
         return None

@@ -48,14 +48,14 @@ def _link(job: LinkJob) -> bytes:
     settled = options.settle(job, inputs, selection)
     settled_modes = modes.settle(job, inputs, variant, settled.flush_denormals)
     chosen = sanitizers.libraries_for(selection.libraries, variant, sanitizers.is_asked_by(inputs))
-    offered = set_libraries.of_sets(chosen, job.toolchain)
-    if members:
-        offered = SymbolIndex([*map(UserMember, members), *offered.ordered])
-    resolver = Resolver(inputs, offered, job.toolchain)
-    program = LinkedProgram(job, inputs, resolver, variant, settled, settled_modes, observe)
-    program.build()
-    with about(f"{job.inputs[0].name} for {variant}"):
-        return emission.emit(program.code, program.module, output, settled_modes.machine, job)
+    with set_libraries.of_sets(chosen, job.toolchain) as offered:
+        if members:
+            offered = SymbolIndex([*map(UserMember, members), *offered.ordered])
+        resolver = Resolver(inputs, offered, job.toolchain)
+        program = LinkedProgram(job, inputs, resolver, variant, settled, settled_modes, observe)
+        program.build()
+        with about(f"{job.inputs[0].name} for {variant}"):
+            return emission.emit(program.code, program.module, output, settled_modes.machine, job)
 
 
 def _read(job: LinkJob) -> _Inputs:

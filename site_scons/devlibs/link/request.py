@@ -130,13 +130,16 @@ class Callbacks:
 
 def fork_worker() -> None:
     """For a command, as early as it can. Importing the linker is then the other core's work."""
-    import_module("devlibs.store.catalogue")  # Both processes need it.
-    # OpenSSL is first, because no other shared library can load while libLLVM does.
-    workers.fork_ahead("devlibs.llvm.shared_library", "hashlib", "devlibs.link.linker")
+    workers.fork_ahead()
+    # These load shared libraries, which would have to wait while libLLVM loads.
+    for module in ("hashlib", "json", "zlib"):
+        workers.prepare(import_module, module)
+    workers.prepare(
+        worker.import_in_background, "devlibs.link.linker", "devlibs.llvm.library_engine"
+    )
 
 
 def _link(job: LinkJob) -> bytes:
-    job.toolchain.start()  # A forked worker's other thread goes on importing meanwhile.
     from devlibs.link.linker import link  # Only the worker needs it.
 
     return link(job)

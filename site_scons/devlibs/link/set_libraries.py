@@ -1,16 +1,16 @@
 """The chosen sets' archives, which a worker keeps between links."""
 
 import os
-from collections.abc import KeysView, Sequence
+from collections.abc import Iterator, KeysView, Sequence
+from contextlib import contextmanager
 from functools import cached_property, lru_cache
 
-from devlibs.errors import InputError
 from devlibs.link.libraries import LinkLibrary, Strength, SymbolIndex
 from devlibs.llvm import archive
 from devlibs.llvm.ir import guards
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.toolchain import Toolchain
-from devlibs.store.archives import read_archive
+from devlibs.store.archives import OpenArchive
 from devlibs.store.link_order import ChosenLibrary
 from devlibs.store.manifest import Contents
 
@@ -27,11 +27,8 @@ class SetLibrary:
         self.chosen, self._toolchain, self._unguards = chosen, toolchain, unguards
         manifest = chosen.manifest
         self.group: object = (manifest.set, self.is_shadowed) if manifest.format > 1 else self
-        try:
-            self._data = manifest.checked(chosen.library.archive)
-        except InputError:
-            self._data = read_archive(manifest, chosen.library).data  # It names the member.
-        self._offsets = archive.offsets(self._data)
+        self._archive = OpenArchive(manifest, chosen.library)
+        self._offsets = self._archive.offsets
         self._members: dict[int, archive.Member] = {}
         self._modules: dict[int, Module] = {}
 
@@ -39,13 +36,16 @@ class SetLibrary:
     def names(self) -> KeysView[str]:
         return self._offsets.keys()
 
+    def checked_data(self) -> bytes:
+        return self._archive.checked(self.chosen.manifest)
+
     @cached_property
     def _contents(self) -> Contents:
         return self.chosen.contents()
 
     def _member(self, name: str) -> archive.Member:
         if (offset := self._offsets[name]) not in self._members:
-            self._members[offset] = archive.member_at(self._data, offset)
+            self._members[offset] = archive.member_at(self.checked_data(), offset)
         return self._members[offset]
 
     def member_of(self, name: str) -> str:
@@ -58,7 +58,7 @@ class SetLibrary:
 
     def _stored(self, name: str) -> bytes:
         _, start, end = self._member(name)
-        return self._data[start:end]
+        return self.checked_data()[start:end]
 
     def module(self, name: str) -> Module:
         if (key := self._offsets[name]) not in self._modules:
@@ -92,10 +92,20 @@ class SetLibrary:
 _read: dict[object, SetLibrary] = {}
 
 
-def of_sets(chosen: Sequence[ChosenLibrary], toolchain: Toolchain) -> SymbolIndex:
+@contextmanager
+def of_sets(chosen: Sequence[ChosenLibrary], toolchain: Toolchain) -> Iterator[SymbolIndex]:
+    """Whatever comes of the block, it ends in a refusal if any archive is damaged.
+
+    That holds for an unused one too, because its index may have hidden a strong definition.
+    """
     # In format 1 each member names its variant in a flag, and LLVM will not join two that differ.
     clash = len({each.manifest.variant for each in chosen if each.manifest.format == 1}) > 1
-    return _together(*(_library(each, toolchain, clash) for each in chosen))
+    libraries = [_library(each, toolchain, clash) for each in chosen]
+    try:
+        yield _together(*libraries)
+    finally:
+        for library in libraries:
+            library.checked_data()
 
 
 @lru_cache(8)

@@ -1,15 +1,17 @@
 """Archives in the GNU `ar` format, with the symbol index that linkers need."""
 
+import os
 import struct
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from devlibs.errors import InputError
 
 MAGIC = b"!<arch>\n"
 _THIN_MAGIC = b"!<thin>\n"
 _HEADER_SIZE = 60
+_INDEX_START = len(MAGIC) + _HEADER_SIZE
 _INDEX_NAMES = ("/", "/SYM64/", "__.SYMDEF", "__.SYMDEF SORTED", "__.SYMDEF_64")
 
 
@@ -67,11 +69,21 @@ def members(data: bytes) -> list[Member]:
     return found
 
 
+def read_head(file: BinaryIO) -> bytes:
+    """Read as much of an archive as `offsets` needs."""
+    head = file.read(_INDEX_START)
+    return head + file.read(min(_index_size(head), os.fstat(file.fileno()).st_size))
+
+
+def _index_size(data: bytes) -> int:
+    size = data[_INDEX_START - 12 : _INDEX_START - 2].strip()
+    return int(size) if size.isdigit() else 0
+
+
 def offsets(data: bytes) -> dict[str, int]:
     """For an archive that `write` made: where the first member that defines each symbol is."""
-    start = len(MAGIC) + _HEADER_SIZE
+    start, end = _INDEX_START, _INDEX_START + _index_size(data)
     try:
-        end = start + int(data[start - 12 : start - 2])
         (count,) = struct.unpack_from(">I", data, start)
         found = struct.unpack_from(f">{count}I", data, start + 4)
         names = data[start + 4 + 4 * count : end].decode().split("\0")[:count]

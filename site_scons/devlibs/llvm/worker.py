@@ -6,7 +6,7 @@ import resource
 import signal
 import sys
 from _thread import start_new_thread
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from io import FileIO
@@ -27,13 +27,8 @@ _parent: Channel
 
 
 class Worker:
-    def __init__(
-        self, scratch: Path | None = None, forked: bool = False, modules: Sequence[str] = ()
-    ) -> None:
-        """Only a program that has one thread, and knows what it has loaded, may ask for a fork.
-
-        A forked worker imports `modules` in a thread, while it awaits and begins its first job.
-        """
+    def __init__(self, scratch: Path | None = None, forked: bool = False) -> None:
+        """Only a program that has one thread, and knows what it has loaded, may ask for a fork."""
         self.resident_bytes = 0
         self._environment = os.environ.copy()
         with forks.postponed:
@@ -45,9 +40,7 @@ class Worker:
             self._log = _unnamed_file(scratch)
             theirs = jobs, results, lifeline
             try:
-                self._process = (
-                    self._fork(theirs, modules) if forked else self._spawn(theirs, scratch)
-                )
+                self._process = self._fork(theirs) if forked else self._spawn(theirs, scratch)
             finally:
                 for descriptor in theirs:
                     os.close(descriptor)
@@ -64,7 +57,7 @@ class Worker:
             stderr=self._log,
         )
 
-    def _fork(self, descriptors: tuple[int, ...], modules: Sequence[str]) -> "_Child":
+    def _fork(self, descriptors: tuple[int, ...]) -> "_Child":
         sys.stdout.flush()
         gc.freeze()  # A collection would write to every page, and so copy it.
         if pid := os.fork():
@@ -73,13 +66,21 @@ class Worker:
             os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
             os.dup2(self._log.fileno(), 1)
             os.dup2(self._log.fileno(), 2)
-            serve(*descriptors, modules=modules)
+            serve(*descriptors)
         finally:
             os._exit(1)
 
     @property
     def is_alive(self) -> bool:
         return self._process.poll() is None
+
+    def prepare(self, work: Callable[[], object]) -> None:
+        """Have it do this before its next job, and do not wait.
+
+        Nothing comes back, so it must be work that a job would otherwise do, and fail at, itself.
+        """
+        with suppress(BrokenPipeError):
+            self._channel.send((_quietly, work))
 
     def call(self, job: Task, answer: Callable[..., object] | None = None) -> tuple[bool, Any]:
         """Return whether the job succeeded, and its result or exception."""
@@ -88,7 +89,7 @@ class Worker:
         before, self._environment = self._environment, os.environ.copy()
         changed = {name for name, _ in before.items() ^ self._environment.items()}
         variables = {name: self._environment.get(name) for name in changed}
-        kind, value = self._exchange((os.getcwd(), variables, job))
+        kind, value = self._exchange((_run, os.getcwd(), variables, job))
         while kind == "ask":
             assert answer
             kind, value = self._exchange(answer(*value))
@@ -139,30 +140,24 @@ def _unnamed_file(folder: Path | None) -> FileIO:
     return tempfile.TemporaryFile("r+b", buffering=0, dir=folder)
 
 
-def serve(*descriptors: int, modules: Sequence[str] = ()) -> NoReturn:
+def serve(*descriptors: int) -> NoReturn:
     global _parent
     jobs, results, lifeline = descriptors or map(int, sys.argv[1:4])
     for descriptor in (jobs, results, lifeline):
         os.set_inheritable(descriptor, False)
     _parent = Channel(jobs, results)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's handler would wait for LLVM.
-    gc.set_threshold(50_000)  # IR is many small objects, and they form no cycles.
+    gc.set_threshold(200_000)  # IR is many small objects, and they form no cycles.
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     _keep_freed_memory()
     start_new_thread(_end_with_parent, (lifeline,))
-    if modules:
-        start_new_thread(_import_all, (modules,))
     try:
         while True:
-            _run(*_parent.receive())
+            handle, *arguments = _parent.receive()
+            handle(*arguments)
+            del arguments  # They may be large, and the next job long in coming.
     except (EOFError, BrokenPipeError):
         os._exit(0)
-
-
-def _import_all(modules: Sequence[str]) -> None:
-    with suppress(Exception):  # The job that needs the module meets the same error, and reports it.
-        for name in modules:
-            import_module(name)
 
 
 def _keep_freed_memory() -> None:
@@ -171,6 +166,16 @@ def _keep_freed_memory() -> None:
     if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
         for parameter, value in _KEEP_FREED_MEMORY.items():
             mallopt(parameter, value)
+
+
+def _quietly(work: Callable[[], object]) -> None:
+    with suppress(Exception):
+        work()
+
+
+def import_in_background(*modules: str) -> None:
+    """For `prepare`. The import goes on whenever the worker waits, or calls into C."""
+    start_new_thread(_quietly, (lambda: [*map(import_module, modules)],))
 
 
 def _run(folder: str, variables: dict[str, str | None], job: Task) -> None:

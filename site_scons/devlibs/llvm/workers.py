@@ -11,6 +11,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
@@ -61,12 +62,16 @@ class _Pool:
         self.turns = _Turns(all_cores())
         self.scratch: Path | None = None
         self.may_fork = False
+        self.preparations: list[Callable[[], object]] = []
         self.idle: list[Worker] = []
         # Each with the events of the `each` calls that it works for, which an interrupt sets.
         self.busy: dict[Worker, tuple[threading.Event, ...]] = {}
 
     def start(self) -> Worker:
-        return Worker(self.scratch, self.may_fork and threading.active_count() == 1)
+        worker = Worker(self.scratch, self.may_fork and threading.active_count() == 1)
+        for work in self.preparations:
+            worker.prepare(work)
+        return worker
 
     def take(self) -> Worker:
         with contextlib.suppress(IndexError):
@@ -84,8 +89,7 @@ class _Pool:
     def close(self) -> None:
         # They end with this process in any case.
         with contextlib.suppress(KeyboardInterrupt, IndexError):
-            for worker in self.idle.copy():  # So that they all end at once.
-                worker.interrupt()
+            dismiss()
             while True:
                 self.idle.pop().close()
 
@@ -108,9 +112,22 @@ def configure(jobs: int, scratch: Path | None = None, may_fork: bool = False) ->
     _pool.turns, _pool.scratch, _pool.may_fork = _Turns(jobs), scratch, may_fork
 
 
-def fork_ahead(*modules: str) -> None:
-    """Fork a command's first worker, to import these while the command reads its arguments."""
-    _pool.idle.append(Worker(forked=True, modules=modules))
+def fork_ahead() -> None:
+    """Fork a command's first worker now, so that it can `prepare` while the command starts up."""
+    _pool.idle.append(Worker(forked=True))
+
+
+def prepare(function: Callable[_P, object], *args: _P.args, **kwargs: _P.kwargs) -> None:
+    """Before any run: have each worker call this ahead of its first job, as `Worker.prepare`."""
+    _pool.preparations.append(work := partial(function, *args, **kwargs))
+    for worker in _pool.idle:
+        worker.prepare(work)
+
+
+def dismiss() -> None:
+    """After the last run: tell the workers to end, which takes them a while, and do not wait."""
+    for worker in _pool.idle.copy():
+        worker.interrupt()
 
 
 def run(function: Callable[_P, _R], *args: _P.args, **kwargs: _P.kwargs) -> _R:
