@@ -60,7 +60,7 @@ def test_every_float_is_within_the_bound(nvidia_device, function, record_propert
     x, results = worst_of_each_run(nvidia_device, function.name, *floor)
     rows = arguments.as_rows(function, "f32", [x])
     found = errors(function, "f32", rows, results, host.reference(function, rows))
-    record_property("ulps", found.max())
+    record_property("ulps", float(found.max()))
     assert_within_bound(function, "f32", rows, results)
 
 
@@ -76,8 +76,8 @@ def test_an_f32_instruction_errs_no_more_than_the_library_assumes(
     is_normal = [(abs(each) >= SMALLEST_NORMAL) & (abs(each) < 2.0**128) for each in (x, exact)]
     is_absolute = (name == "lg2") & (x > 0.5) & (x < 2)
     ulps = (error / ulp("f32", exact))[np.all(is_normal, axis=0) & ~is_absolute].max()
-    record_property("ulps", ulps)
-    record_property("absolute", error[is_absolute].max(initial=0))
+    record_property("ulps", float(ulps))
+    record_property("absolute", float(error[is_absolute].max(initial=0)))
     assert ulps <= bound
     assert (error[is_absolute] <= 2.0**-22).all()
 
@@ -93,5 +93,5 @@ def test_an_f64_estimate_errs_no_more_than_the_library_assumes(
     results = x.copy()
     launch(nvidia_device, f"estimate_{name}", results)
     error = np.abs(results / ESTIMATES[name](x) - 1).max()
-    record_property("bits", -np.log2(error))
+    record_property("bits", float(-np.log2(error)))
     assert error <= 2.0**-19
