@@ -56,7 +56,7 @@ class Multilib:
         with forks.postponed:
             from devlibs.llvm.toolchain import Toolchain
 
-        return Toolchain.for_linking(self._llvm, self._clang, self._system_llvm)
+        return Toolchain.find(self._llvm, self._clang, self._system_llvm)
 
     def variants(self) -> list[Selection]:
         return [Selection(found, found.variant) for found in self._catalogue.manifests()]

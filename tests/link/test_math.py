@@ -124,7 +124,7 @@ def walk(vendor, source, calls, kind, **options):
 
 def math_intrinsics():
     """LLVM's own that C's library has a function for, or that have a strict form."""
-    llvm, libm = ctypes.CDLL(Toolchain.for_linking().engine.path), ctypes.CDLL("libm.so.6")
+    llvm, libm = ctypes.CDLL(Toolchain.find().engine.path), ctypes.CDLL("libm.so.6")
     llvm.LLVMIntrinsicGetName.restype = ctypes.c_char_p
     spelled = (llvm.LLVMIntrinsicGetName(n, ctypes.byref(ctypes.c_size_t())) for n in range(1, 999))
     names = {name.decode().removeprefix("llvm.") for name in spelled}

@@ -90,11 +90,13 @@ class Output:
         held = {variant: built.of(variant) for variant in plan.variants if variant not in errors}
         described = {variant: files.describe(variant, held[variant]) for variant in held}
         plan.progress.expect(len(held), "writing")
-        control_files.prepare(described.values(), plan.toolchain)
+        guard_files = control_files.guard_files(described.values(), plan.toolchain)
+        guards = dict(zip(described, guard_files, strict=True))
 
         def part_of(variant: Variant) -> Part:
-            headers = {n: read(p) for n, p in own_headers(plan.project, variant, public).items()}
-            manifest, own = files.of(described[variant], held[variant], headers)
+            given = {n: read(p) for n, p in own_headers(plan.project, variant, public).items()}
+            given |= {name: File.of(data) for name, data in guards[variant].items()}
+            manifest, own = files.of(described[variant], held[variant], given)
             made.append(manifest)
             plan.progress.advance()
             return index.checked(variant_part(manifest, own))

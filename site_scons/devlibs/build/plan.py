@@ -122,7 +122,7 @@ def _project(request: Request) -> Project:
 
 
 def plan(request: Request, progress: Progress) -> Plan:
-    toolchain, project = request.toolchain.checked(), _project(request)
+    toolchain, project = request.toolchain, _project(request)
     variants = preset(request.preset, toolchain.major) if request.preset else project.variants
     is_default = bool(request.preset) or _is_bundled(request)
     if request.targets:

@@ -1,6 +1,8 @@
 """The stages of one build, in the order in which they run."""
 
+import operator
 import time
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -50,7 +52,12 @@ class Build(Stage[Written]):
 
     def run(self) -> None:
         stages, pending = self._in_order(), self.pending()
-        workers.each(Stage.evidence, [stage for stage in stages if stage in pending])
+        jobs: list[Callable[[], object]] = [stage.evidence for stage in stages if stage in pending]
+        if jobs:  # After an edit, the first job leaves a core idle while clang runs.
+            edited = (each for each in self.libraries if any(s in pending for s in each.shards))
+            wanted = [*(shard for library in edited for shard in library.shards), *self.libraries]
+            jobs[1:1] = [stage.read_ahead for stage in wanted]
+        workers.each(operator.call, jobs)
         self.evidence()
         for stage in stages if self.plan.cache and self.plan.cache.takes_old_results else ():
             stage.share()

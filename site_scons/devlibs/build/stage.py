@@ -49,6 +49,7 @@ class Stage(ABC, Generic[_T]):
         self._kind, self._cache = kind, plan.cache if is_shared else None
         self._evidence: Evidence | None = None
         self._result: _T | None = None
+        self._read_ahead: _T | None = None
         self._lock = threading.RLock()
 
     @abstractmethod
@@ -96,6 +97,15 @@ class Stage(ABC, Generic[_T]):
         if self._cache and evidence.key and (body := self._file.body()):
             self._cache.add(self._cache_key(evidence.key), msgspec.msgpack.encode(evidence), body)
 
+    def read_ahead(self) -> None:
+        """Read the stored result now, whether or not it holds, unless the stage is at work."""
+        if self._lock.acquire(blocking=False):
+            try:
+                if self._result is None:
+                    self._read_ahead = self._stored()
+            finally:
+                self._lock.release()
+
     def result(self) -> _T:
         with self._lock:
             self.evidence()
@@ -127,6 +137,9 @@ class Stage(ABC, Generic[_T]):
         return None
 
     def _stored(self) -> _T | None:
+        found, self._read_ahead = self._read_ahead, None
+        if found is not None:
+            return found
         body = self._evidence_in(self._file) and self._file.body()
         return msgspec.msgpack.decode(body, type=self._kind) if body else None
 
@@ -134,6 +147,7 @@ class Stage(ABC, Generic[_T]):
         for entry in self._cache.entries(self._cache_key(key)) if self._cache else ():
             if (found := self._holding(entry, key)) and (body := entry.body()):
                 self._file.write(msgspec.msgpack.encode(found), body, self.plan.scratch)
+                self._read_ahead = None
                 self.plan.announce(self, True)
                 return found
         return None

@@ -1,12 +1,12 @@
 """The files in each variant's folder."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
 
 from devlibs.build.built_libraries import BuiltLibrary
 from devlibs.build.plan import Plan
 from devlibs.consumers import generated, hip_headers, layout
-from devlibs.errors import BuildError
+from devlibs.errors import BuildError, some
 from devlibs.files import digest
 from devlibs.llvm import archive
 from devlibs.llvm.ir import guards
@@ -20,18 +20,19 @@ _INEXACT = sorted(
 )
 
 
-# By the key of a library's build: the digest of each of its files, by name.
+# By a key that settles the content of some files: the digest of each, by name.
 Digests = dict[str, dict[str, str]]
 
 
 class VariantFiles:
-    """Makes the files of each distinct build of a library once, and only if they are wanted."""
+    """Makes each distinct group of files once, and only if the output does not hold it already."""
 
     def __init__(self, plan: Plan, earlier: Digests) -> None:
-        self._plan, self._earlier, self._built = plan, earlier, dict[str, BuiltLibrary]()
+        self._plan, self._earlier = plan, earlier
+        self._makers: dict[str, Callable[[], dict[str, bytes]]] = {}
         self.digests: Digests = {}
         # Later variants link to the first one's files, so memory need not hold every build.
-        self._contents = lru_cache(len(plan.project.libraries))(self._make)
+        self._contents = lru_cache(len(plan.project.libraries) + 1)(self._make)
 
     def describe(self, variant: Variant, libraries: list[BuiltLibrary]) -> Manifest:
         """Its manifest, which names only the file of open options so far."""
@@ -56,28 +57,41 @@ class VariantFiles:
         )
 
     def of(
-        self, manifest: Manifest, libraries: list[BuiltLibrary], headers: Mapping[str, File]
+        self, manifest: Manifest, libraries: list[BuiltLibrary], given: Mapping[str, File]
     ) -> tuple[Manifest, dict[str, File]]:
-        """The whole of a variant's description, and its files by name."""
-        files = dict(headers)
+        """The whole of a variant's description, and its files by name, with those `given`."""
+        files = dict(given)
         for built in libraries:
-            self._built[key := built.key] = built
-            if key in self._earlier:
-                self.digests[key] = self._earlier[key]
-            elif key not in self.digests:
-                self._contents(key)
-            for name, sha in self.digests[key].items():
-                files[name] = File(partial(self._read, key, name), sha)
-        manifest = manifest._replace(files=dict.fromkeys([*files, *manifest.files], ""))
-        made_for_tools = generated.variant_files(manifest, self._plan.toolchain)
-        files |= {name: File.of(data) for name, data in made_for_tools.items()}
+            files |= self._group(built.key, partial(self._of_library, built))
+        # The rest is made without sight of the code, so that it lasts through an edit.
+        outline = manifest._replace(
+            libraries=[LibraryEntry(e.name, e.needs, 0, 0, "", e.math) for e in manifest.libraries],
+            files=dict.fromkeys([*files, *manifest.files], ""),
+        )
+        for_tools = partial(generated.variant_files, outline, self._plan.toolchain)
+        files |= self._group(digest(repr(outline)), for_tools)
         return manifest._replace(files={name: file.digest for name, file in files.items()}), files
+
+    def _group(self, key: str, make: Callable[[], dict[str, bytes]]) -> dict[str, File]:
+        self._makers[key] = make
+        if key in self._earlier:
+            self.digests[key] = self._earlier[key]
+        elif key not in self.digests:
+            self._contents(key)
+        return {n: File(partial(self._read, key, n), sha) for n, sha in self.digests[key].items()}
 
     def _read(self, key: str, name: str) -> bytes:
         return self._contents(key)[name]
 
     def _make(self, key: str) -> dict[str, bytes]:
-        name, _, _, _, build, link = self._built[key]
+        files = self._makers[key]()
+        digests = {name: digest(data) for name, data in files.items()}
+        if self.digests.setdefault(key, digests) != digests:
+            raise BuildError(f"{some(files)} came out other than last time; build again")
+        return files
+
+    def _of_library(self, built: BuiltLibrary) -> dict[str, bytes]:
+        name, _, _, _, build, link = built
         recipe, linked = link()
         view = memoryview(data := recipe.archive(linked))
         held = {m.name: view[m.start : m.end] for m in archive.members(data)}
@@ -96,7 +110,4 @@ class VariantFiles:
             files[layout.target_guard(name)] = bytes(guard)
         if name == layout.SANITIZER and exports:
             files |= hip_headers.for_sanitizer(linked.bitcode, exports, self._plan.toolchain)
-        digests = {name: digest(data) for name, data in files.items()}
-        if self.digests.setdefault(key, digests) != digests:
-            raise BuildError(f"the files of {name} came out other than last time; build again")
         return files

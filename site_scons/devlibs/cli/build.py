@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from devlibs.cli import options
+from devlibs.cli import engine_options, options
 from devlibs.errors import ConfigError, counted
 from devlibs.targets.presets import PRESETS
 
@@ -41,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="a build or prefix with sets that the project needs; may be repeated",
     )
-    options.add_llvm(parser)
+    engine_options.add(parser)
     options.add_clang(parser)
     options.add_jobs(parser)
     add(
@@ -78,18 +78,20 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.targets,
         arguments.preset,
         arguments.from_rocm,
-        Toolchain(arguments.llvm, arguments.clang),
+        Toolchain.find(arguments.llvm, arguments.clang, arguments.system_llvm),
         arguments.build_dir,
         Cache(arguments.cache) if arguments.cache else None,
         tuple(arguments.dist),
     )
     planned = plan(request, progress := Progress())
     workers.configure(arguments.jobs or workers.all_cores(), planned.scratch, may_fork=True)
+    workers.prepare(planned.toolchain.start)
     build = Build(planned)
     try:
-        if arguments.compile_commands:
-            compile_commands.write(build, home / "compile_commands.json")
-        build.run()
+        with engine_options.explained(arguments, planned.toolchain.engine):
+            if arguments.compile_commands:
+                compile_commands.write(build, home / "compile_commands.json")
+            build.run()
     finally:
         progress.close()
     variants = counted(len(planned.variants), "variant")

@@ -24,7 +24,7 @@ def run(arguments: argparse.Namespace) -> None:
     from devlibs.llvm.toolchain import Toolchain
 
     workers.configure(workers.all_cores(), may_fork=True)
-    toolchain = Toolchain.for_linking(arguments.llvm, None, arguments.system_llvm)
+    toolchain = Toolchain.find(arguments.llvm, None, arguments.system_llvm)
 
     def gather(path: Path) -> list[evidence.TargetEvidence]:
         try:

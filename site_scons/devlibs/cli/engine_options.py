@@ -1,4 +1,4 @@
-"""The options with which `link`, `verify` and `check` choose their LLVM, and show its work."""
+"""The options with which a command chooses its LLVM, and shows its work."""
 
 import argparse
 import sys

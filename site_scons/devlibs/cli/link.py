@@ -115,7 +115,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     workers.configure(arguments.jobs or workers.all_cores(), may_fork=True)
-    toolchain = Toolchain.for_linking(arguments.llvm, arguments.clang, arguments.system_llvm)
+    toolchain = Toolchain.find(arguments.llvm, arguments.clang, arguments.system_llvm)
     workers.prepare(toolchain.start)
     with engine_options.explained(arguments, toolchain.engine):
         _link_all(arguments)

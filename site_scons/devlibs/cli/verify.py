@@ -22,7 +22,7 @@ def run(arguments: argparse.Namespace) -> None:
     from devlibs.progress import Progress
 
     workers.configure(arguments.jobs or workers.all_cores(), may_fork=True)
-    toolchain = Toolchain.for_linking(arguments.llvm, None, arguments.system_llvm)
+    toolchain = Toolchain.find(arguments.llvm, None, arguments.system_llvm)
     catalogue = Catalogue(search.roots(arguments.dist))
     manifests = catalogue.narrowed(arguments.targets, arguments.wave, arguments.sets)
     refuse_unknown_libraries(arguments.libraries, manifests)

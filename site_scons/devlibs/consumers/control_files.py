@@ -44,26 +44,25 @@ _made: dict[tuple[Toolchain, str, _Content], bytes] = {}
 
 
 def files(manifest: Manifest, toolchain: Toolchain) -> dict[str, bytes]:
-    triple, wanted = manifest.variant.triple, _wanted(manifest)
-    _make([(toolchain, triple, content) for _, content in wanted])
-    return {name: _made[toolchain, triple, content] for name, content in wanted}
-
-
-def prepare(manifests: Iterable[Manifest], toolchain: Toolchain) -> None:
-    """Make the files of many variants at once, which is quicker."""
-    _make([(toolchain, m.variant.triple, content) for m in manifests for _, content in _wanted(m)])
-
-
-def _wanted(manifest: Manifest) -> list[tuple[str, _Content]]:
-    wanted = [*_guards(manifest), *_open_options(manifest)]
+    """All but the guards, and so all that an edit of a library's code leaves alone."""
+    wanted = [*_open_options(manifest)]
     if layout.is_rocm_style(manifest):
         wanted += [*_target_files(manifest), *_option_files(manifest), *_stand_ins(manifest)]
-    return wanted
+    return _by_name([(manifest, wanted)], toolchain)[0]
 
 
-def _make(wanted: list[tuple[Toolchain, str, _Content]]) -> None:
-    if new := list(dict.fromkeys(each for each in wanted if each not in _made)):
+def guard_files(manifests: Iterable[Manifest], toolchain: Toolchain) -> list[dict[str, bytes]]:
+    """For many variants at once, which is quicker."""
+    return _by_name([(manifest, [*_guards(manifest)]) for manifest in manifests], toolchain)
+
+
+def _by_name(
+    wanted: list[tuple[Manifest, list[tuple[str, _Content]]]], toolchain: Toolchain
+) -> list[dict[str, bytes]]:
+    keyed = [{name: (toolchain, m.variant.triple, c) for name, c in own} for m, own in wanted]
+    if new := list(dict.fromkeys(k for own in keyed for k in own.values() if k not in _made)):
         _made.update(zip(new, workers.run(_as_bitcode, new), strict=True))
+    return [{name: _made[key] for name, key in own.items()} for own in keyed]
 
 
 def _as_bitcode(wanted: list[tuple[Toolchain, str, _Content]]) -> list[bytes]:

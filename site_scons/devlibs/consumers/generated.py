@@ -20,7 +20,7 @@ _VERSION_NOTE = b"Paths lead through this folder, so that an older clang's error
 
 
 def variant_files(manifest: Manifest, toolchain: Toolchain) -> dict[str, bytes]:
-    """The files for one variant's folder, by name. The manifest names the libraries' own."""
+    """The files for one variant's folder, by name. The manifest names its libraries and guards."""
     files = control_files.files(manifest, toolchain)
     if manifest.variant.architecture.uses_rocm:
         files[layout.GUARD_HEADER] = guard_header.text(manifest.variant, manifest.llvm)

@@ -58,17 +58,15 @@ class Toolchain(NamedTuple):
     chosen: EngineChoice | None = None  # Left out, it is the installation's, or else llvmlite.
 
     @classmethod
-    def for_linking(
+    def find(
         cls, prefix: Path | None = None, clang: str | None = None, system_llvm: bool = True
     ) -> "Toolchain":
-        """What `link`, `verify` and `check` work with.
+        """What `build`, `link`, `verify` and `check` work with.
 
         The system's libLLVM of llvmlite's version is preferred, because llvmlite is built with
-        assertions, which make it take half as long again. A build never borrows it, so that its
-        bytes do not depend on what is installed.
+        assertions, which make it take half as long again.
         """
-        borrowed = _system_library() if system_llvm and not prefix else None
-        return cls(prefix, clang, borrowed).checked()
+        return cls(prefix, clang, _system_library() if system_llvm and not prefix else None)
 
     @property
     def engine(self) -> EngineChoice:
@@ -93,12 +91,6 @@ class Toolchain(NamedTuple):
         if not path:
             (path,) = installation.package_folder("llvmlite").glob("binding/libllvmlite.*")
         return programs.file_identity(path)
-
-    def checked(self) -> "Toolchain":
-        if self.major not in LLVM_VERSIONS:
-            span = f"{OLDEST_LLVM} to {NEWEST_LLVM}"
-            raise ToolError(f"{self.prefix} holds LLVM {self.major}; devlibs works with {span}")
-        return self
 
     def attempt(self, work: Callable[["Toolchain"], _T]) -> _T:
         """Do work that generates code, and again with clang's back end if llvmlite crashes.
@@ -188,6 +180,9 @@ class Toolchain(NamedTuple):
 @cache
 def _engine_of(prefix: Path) -> EngineChoice:
     major = major_of(installation.tool(prefix, "opt", "clang"))
+    if major not in LLVM_VERSIONS:
+        span = f"{OLDEST_LLVM} to {NEWEST_LLVM}"
+        raise ToolError(f"{prefix} holds LLVM {major}; devlibs works with {span}")
     library = installation.shared_library(prefix, major)
     return EngineChoice(
         EngineKind.LIBRARY if library else EngineKind.TOOLS, major, library or prefix

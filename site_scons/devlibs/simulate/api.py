@@ -53,7 +53,7 @@ def kernels(linked: Linked, llvm: Prefix = None) -> list[str]:
 
 
 def _toolchain(llvm: Prefix) -> Toolchain:
-    return Toolchain(Path(llvm).absolute()).checked() if llvm else Toolchain()
+    return Toolchain(Path(llvm).absolute() if llvm else None)
 
 
 def _waived(allow: Collection[Check]) -> frozenset[Check]:

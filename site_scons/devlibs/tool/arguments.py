@@ -18,6 +18,7 @@ _KEYWORDS = {
         "targets",
         "preset",
         "llvm",
+        "system_llvm",
         "clang",
         "from_rocm",
         "dist",
@@ -27,7 +28,7 @@ _KEYWORDS = {
     "install": ("prefix", "libdir", "destdir", "clang_default", "wave"),
     "package": ("format", "split", *DEFAULTS),
 }
-_SWITCHES = ("compile_commands", "split")
+_SWITCHES = ("compile_commands", "split", "system_llvm")
 _PATHS = {
     "build": ("llvm", "from_rocm", "dist", "cache"),
     "install": ("prefix", "destdir"),

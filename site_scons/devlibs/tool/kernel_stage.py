@@ -12,6 +12,7 @@ from devlibs.build.plan import Plan
 from devlibs.build.stage import Stage, fingerprint
 from devlibs.files import digest, write_atomically
 from devlibs.llvm import clang, commands, hooks, programs
+from devlibs.llvm.toolchain import EngineKind
 from devlibs.multilib import Multilib
 from devlibs.store import manifest, search
 from devlibs.store.catalogue import variant_folders
@@ -91,8 +92,9 @@ class KernelStage(Stage[LinkedKernel]):
         shown = virtual_files.arguments(plan.overlay, frozenset(), plan.scratch)
         # With the build's own LLVM, so that the signature covers what makes the result.
         toolchain = plan.toolchain
+        is_borrowed = toolchain.engine.kind is not EngineKind.LLVMLITE
         multilib = Multilib(
-            self._builds, llvm=toolchain.prefix, clang=toolchain.clang, system_llvm=False
+            self._builds, llvm=toolchain.prefix, clang=toolchain.clang, system_llvm=is_borrowed
         )
         code = multilib.link(
             [self._input(path) for path in self._paths],

@@ -43,6 +43,7 @@ def device_libraries(
     from_rocm: PathLike | None = None,
     dist: Any = (),
     llvm: PathLike | None = None,
+    system_llvm: bool = True,
     clang: str | None = None,
     build_dir: PathLike | None = None,
     cache: PathLike | None = None,
@@ -62,13 +63,14 @@ def device_libraries(
         keys = document.of(dict(config), "DeviceLibraries") if isinstance(config, Mapping) else None
     others = [nodes.entry(env, each) for each in env.Flatten(dist)]
     program = clang and env.subst(os.fspath(clang), raw=1)
+    compiler = str(source(clang)) if program and "/" in program else program
     request = Request(
         nodes.output_path(env, out),
         nodes.source_path(file) if file else source(Path("variants.yaml") if keys else None),
         re.findall(r"[^,\s]+", " ".join(env.subst(each) for each in env.Flatten(targets))),
         preset and env.subst(preset),
         source(from_rocm),
-        Toolchain(source(llvm), str(source(clang)) if program and "/" in program else program),
+        Toolchain.find(source(llvm), compiler, system_llvm),
         nodes.output_path(env, build_dir) if build_dir else None,
         dist=tuple(map(folder_of, others)),
         keys=keys,
