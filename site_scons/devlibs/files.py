@@ -7,6 +7,7 @@ from pathlib import Path
 
 from devlibs.errors import InputError
 
+PathLike = str | os.PathLike[str]
 MAX_INPUT_BYTES = 256 * 2**20
 MAX_BUILT_BYTES = 2**31  # of a file that a build wrote
 

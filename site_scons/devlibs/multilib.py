@@ -1,10 +1,10 @@
 """The Python API."""
 
-import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol
 
+from devlibs.files import PathLike
 from devlibs.llvm import forks
 from devlibs.store import search
 from devlibs.store.catalogue import Catalogue, Selection
@@ -23,7 +23,6 @@ class _BuiltModule(Protocol):
     def get_identified_types(self) -> object: ...
 
 
-PathLike = str | os.PathLike[str]
 KernelInput = bytes | PathLike | _ParsedModule | _BuiltModule
 Output = Literal["hsaco", "object", "asm", "bitcode", "ir"]
 

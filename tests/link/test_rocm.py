@@ -100,7 +100,7 @@ def test_code_that_trips_a_false_assertion_in_llvmlite(rocm_dist):
     part = LinkInput(ockl.bitcode(ockl.symbols["__ockl_dm_alloc"]), [])
 
     def generate(toolchain):
-        trial = codegen.Trial(manifest.variant, toolchain, {}, [0])
+        trial = codegen.CodegenJob(manifest.variant, toolchain, {}, [0])
         return workers.run(codegen.generate, [part], trial)
 
     with pytest.raises(LLVMError, match="assertion"):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from devlibs.build.members import GENERATED_PREFIX, Packed, marker, pack
+from devlibs.build.members import GENERATED_PREFIX, PackedModule, marker, pack
 from devlibs.files import digest
 from devlibs.llvm.bridges import bridge
 from devlibs.llvm.function_writer import Prototype
@@ -38,7 +38,7 @@ def private_name(library: str, name: str) -> str:
     return f"{PRIVATE_PREFIX}{digest(repr((library, name)))[:12]}_{identifier(name)}"
 
 
-def adjusted(whole: bytes, adjustment: Adjustment, wave: int, toolchain: Toolchain) -> Packed:
+def adjusted(whole: bytes, adjustment: Adjustment, wave: int, toolchain: Toolchain) -> PackedModule:
     module = Module.parse(toolchain.load(whole).text())
     guards.remove(module)
     aliases.detach(module, dropped := set(adjustment.dropped))

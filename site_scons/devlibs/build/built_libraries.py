@@ -7,8 +7,8 @@ from typing import NamedTuple
 from devlibs.build import overlaps
 from devlibs.build.library import LibraryBuild
 from devlibs.build.link_stage import LinkStage
-from devlibs.build.linked import Linked, Recipe
-from devlibs.build.overlaps import Candidate, Overlap
+from devlibs.build.linked import LinkedLibrary, LinkRecipe
+from devlibs.build.overlaps import Overlap, ResolvedLibrary
 from devlibs.build.plan import Plan
 from devlibs.build.sources import needed_by
 from devlibs.files import digest
@@ -23,7 +23,7 @@ class BuiltLibrary(NamedTuple):
     code: str
     options: list[str]
     build: LibraryBuild
-    link: Callable[[], tuple[Recipe, Linked]]
+    link: Callable[[], tuple[LinkRecipe, LinkedLibrary]]
 
 
 class BuiltLibraries:
@@ -32,7 +32,7 @@ class BuiltLibraries:
         self._plan, self._stages = plan, {stage.resolved.library.name: stage for stage in stages}
         self._results = {name: stage.resolved.result() for name, stage in self._stages.items()}
         # Most variants share their builds, and so all that is worked out from those.
-        self._candidate, self._overlap = cache(self._as_candidate), cache(self._find_overlap)
+        self._resolved, self._overlap = cache(self._as_resolved), cache(self._find_overlap)
         self._built = cache(self._build)
 
     def errors(self, variant: Variant) -> list[str]:
@@ -47,16 +47,16 @@ class BuiltLibraries:
     def of(self, variant: Variant) -> list[BuiltLibrary]:
         """In link order. The variant must have no errors."""
         keys = self._keys(variant)
-        candidates = [self._candidate(key) for key in keys]
+        libraries = [self._resolved(key) for key in keys]
         groups = [
-            overlaps.held_by(first, candidates, lambda a, b: self._overlap(keys[a], keys[b]))
+            overlaps.held_by(first, libraries, lambda a, b: self._overlap(keys[a], keys[b]))
             for first in range(len(keys))
         ]
         entangled = {position for group in groups if len(group) > 1 for position in group}
         built = []
         for group in groups:
-            earlier = [each.interface.symbols.signatures for each in candidates[: group[0]]]
-            commons = (name for n in group for name in candidates[n].interface.symbols.commons)
+            earlier = [each.interface.symbols.signatures for each in libraries[: group[0]]]
+            commons = (name for n in group for name in libraries[n].interface.symbols.commons)
             settled = tuple(name for name in commons if any(name in each for each in earlier))
             held = tuple(keys[position] for position in group)
             built.append(self._built(held, group[0] in entangled, settled))
@@ -65,26 +65,26 @@ class BuiltLibraries:
     def _keys(self, variant: Variant) -> list[_Key]:
         return [(name, result.variants[str(variant)]) for name, result in self._results.items()]
 
-    def _as_candidate(self, key: _Key) -> Candidate:
+    def _as_resolved(self, key: _Key) -> ResolvedLibrary:
         resolved, build = self._stages[key[0]].resolved, self._results[key[0]].builds[key[1]]
         needs = {each.name for each in needed_by(resolved.library, self._plan.project)}
         paths, recipe = [path for path, _ in build.parts], cache(partial(resolved.recipe, build))
-        return Candidate(key[0], recipe, build.interface, paths, needs)
+        return ResolvedLibrary(key[0], recipe, build.interface, paths, needs)
 
     def _find_overlap(self, earlier: _Key, later: _Key) -> Overlap:
-        return overlaps.overlap(self._candidate(earlier), self._candidate(later))
+        return overlaps.overlap(self._resolved(earlier), self._resolved(later))
 
     def _build(
         self, group: tuple[_Key, ...], is_entangled: bool, settled: tuple[str, ...]
     ) -> BuiltLibrary:
         (name, key), toolchain = group[0], self._plan.toolchain
-        build, own = self._results[name].builds[key], self._candidate(group[0])
+        build, own = self._results[name].builds[key], self._resolved(group[0])
         code, options, joined = build.code, build.interface.options(), None
         if is_entangled:
-            joined = overlaps.joined([self._candidate(each) for each in group], settled, toolchain)
+            joined = overlaps.joined([self._resolved(each) for each in group], settled, toolchain)
             code, options = joined.code, joined.options
 
-        def link() -> tuple[Recipe, Linked]:
+        def link() -> tuple[LinkRecipe, LinkedLibrary]:
             recipe = joined or own.recipe()
             return recipe, self._stages[name].result().get(code) or recipe.link(toolchain)
 

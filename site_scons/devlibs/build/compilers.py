@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 
 from devlibs.build import precompiled, target_macros
 from devlibs.build.plan import Plan
-from devlibs.build.precompiled import Primed
+from devlibs.build.precompiled import PrecompiledCommand
 from devlibs.build.sources import Source
-from devlibs.build.target_macros import Differences, TargetMacros
+from devlibs.build.target_macros import MacroDifferences, TargetMacros
 from devlibs.errors import BuildError
 from devlibs.files import digest, write_atomically
 from devlibs.llvm import clang, programs, workers
@@ -75,11 +75,11 @@ class Compilers:
 
     def differences(
         self, generic: FrontEnd, triple: str, questions: Collection[str] = ()
-    ) -> dict[str, Differences]:
+    ) -> dict[str, MacroDifferences]:
         """By the name of the variant. The same mapping grows as questions are answered."""
         asked = target_macros.essential(generic)
 
-        def ask(new: Collection[str]) -> dict[str, Differences]:
+        def ask(new: Collection[str]) -> dict[str, MacroDifferences]:
             return TargetMacros(self._plan, asked, triple, new).result().by_variant
 
         known = self._once(key := ("macros", asked.arguments, asked.language), lambda: ask(()))
@@ -96,30 +96,32 @@ class Compilers:
 
         return front_end.after(self._once(("prelude", prelude), make))
 
-    def with_default_header(self, primed: Primed) -> Primed:
-        return self._primed(primed, precompiled.default_header)
+    def with_default_header(self, command: PrecompiledCommand) -> PrecompiledCommand:
+        return self._precompiled(command, precompiled.default_header)
 
-    def through(self, primed: Primed, folder: str, include: str) -> Primed:
+    def through(self, command: PrecompiledCommand, folder: str, include: str) -> PrecompiledCommand:
         """For the sources in a folder that open with this include, if that changes nothing."""
 
-        def make() -> Primed:
-            made = self._primed(primed, precompiled.opening_header, folder, include)
-            own = [path for path in made.read if path not in primed.read]
-            texts = (self._plan.watcher.text(primed.front_end.folder, path) for path in own)
-            flags = map(os.fsencode, primed.front_end.values_of("-D"))
-            return made if precompiled.keeps_meaning([*texts, *flags]) else primed
+        def make() -> PrecompiledCommand:
+            made = self._precompiled(command, precompiled.opening_header, folder, include)
+            own = [path for path in made.read if path not in command.read]
+            texts = (self._plan.watcher.text(command.front_end.folder, path) for path in own)
+            flags = map(os.fsencode, command.front_end.values_of("-D"))
+            return made if precompiled.keeps_meaning([*texts, *flags]) else command
 
-        return self._once(("through", primed, folder, include), make)
+        return self._once(("through", command, folder, include), make)
 
-    def _primed(self, primed: Primed, work: Callable[..., Any], *arguments: str) -> Primed:
-        def make() -> Primed:
-            since, output = primed.since or time.time_ns(), self._scratch_file(key, ".pch")
-            if not (made := workers.run(work, primed.front_end, *arguments, output)):
-                return primed
+    def _precompiled(
+        self, command: PrecompiledCommand, work: Callable[..., Any], *arguments: str
+    ) -> PrecompiledCommand:
+        def make() -> PrecompiledCommand:
+            since, output = command.since or time.time_ns(), self._scratch_file(key, ".pch")
+            if not (made := workers.run(work, command.front_end, *arguments, output)):
+                return command
             own = (path for path in made[1] if not path.startswith(str(self._plan.scratch)))
-            return Primed(made[0], (*primed.read, *own), since)
+            return PrecompiledCommand(made[0], (*command.read, *own), since)
 
-        return self._once(key := (work.__name__, primed, arguments), make)
+        return self._once(key := (work.__name__, command, arguments), make)
 
     def _scratch_file(self, key: object, suffix: str) -> Path:
         return self._plan.scratch / f"{digest(repr(key))[:16]}{suffix}"

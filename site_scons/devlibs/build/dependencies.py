@@ -194,7 +194,7 @@ def until_steady(attempt: Callable[[int], _T]) -> _T:
     return attempt(_MOST_ATTEMPTS - 1)
 
 
-def of_hooks(read: hooks.Reads, project: Path, folder: Path) -> Dependencies:
+def of_hooks(read: hooks.HookReads, project: Path, folder: Path) -> Dependencies:
     """A hook that starts a program may depend on anything, so its work is always done again."""
 
     def portable(key: str) -> str:

@@ -17,13 +17,13 @@ from devlibs.build import misfits, posing, precompiled, target_macros, virtual_f
 from devlibs.build.compilers import Compilers
 from devlibs.build.dependencies import Inputs
 from devlibs.build.plan import Plan
-from devlibs.build.posing import View
-from devlibs.build.precompiled import WORTH_PRECOMPILING, Primed
+from devlibs.build.posing import PreprocessorView
+from devlibs.build.precompiled import WORTH_PRECOMPILING, PrecompiledCommand
 from devlibs.build.sources import Source
 from devlibs.build.untargeted import compile_untargeted
 from devlibs.build.virtual_files import Hidden
 from devlibs.llvm import compile_report, workers
-from devlibs.llvm.clang import Compiled, FrontEnd
+from devlibs.llvm.clang import CompileResult, FrontEnd
 from devlibs.targets import Processor, Variant
 
 # These ask the compiler about its processor, and no macro holds the answer.
@@ -42,7 +42,7 @@ class Translation(NamedTuple):
     misfits: tuple[str, ...] = ()  # the processors whose macros give the source other code
 
 
-class _Way(NamedTuple):
+class _CompileMode(NamedTuple):
     """How some sources are to be compiled."""
 
     variants: tuple[Variant, ...]
@@ -74,7 +74,7 @@ class Translator:
         self._macros = {name for name in names - own if not name.startswith("__devlibs__has_")}
         self._text = cache(partial(plan.watcher.text, folder))
         self._identifiers_in = cache(lambda path: _identifiers([self._text(path)]))
-        self._translated: list[tuple[_Way, Translation]] = []
+        self._translated: list[tuple[_CompileMode, Translation]] = []
         self.inputs: list[tuple[Source, Inputs]] = []
 
     def translate(self, sources: Sequence[Source]) -> list[Translation]:
@@ -85,79 +85,86 @@ class Translator:
         defined = (
             None if is_openmp or flagged & {*_QUESTIONS} else frozenset(self._macros & flagged)
         )
-        first = _Way((), defined, hidden, self._precompiles)
-        ways = cache(lambda variants: self._split(first._replace(variants=variants)))
-        pending = [(way, source) for source in sources for way in ways(tuple(source.variants))]
+        first = _CompileMode((), defined, hidden, self._precompiles)
+        modes = cache(lambda variants: self._split(first._replace(variants=variants)))
+        pending = [(mode, source) for source in sources for mode in modes(tuple(source.variants))]
         while pending:
-            batches: dict[_Way, list[Source]] = {}
-            for way, source in pending:
-                batches.setdefault(way, []).append(source)
+            batches: dict[_CompileMode, list[Source]] = {}
+            for mode, source in pending:
+                batches.setdefault(mode, []).append(source)
             again = workers.each(lambda batch: self._attempt(*batch), batches.items())
             pending = [each for batch in again for each in batch]
         return self._with_misfits()
 
-    def _split(self, way: _Way) -> list[_Way]:
+    def _split(self, mode: _CompileMode) -> list[_CompileMode]:
         """Group the variants by the values of the macros that the source is to see."""
-        groups: dict[object, _Way] = {}
-        for variant in way.variants:
+        groups: dict[object, _CompileMode] = {}
+        for variant in mode.variants:
             lines, is_exact = self._differences[str(variant)]
-            defined = way.defined if is_exact or not way.defined else None
+            defined = mode.defined if is_exact or not mode.defined else None
             key = variant if defined is None else tuple(map(lines.get, sorted(defined)))
-            group = groups.get(key, way._replace(variants=(), defined=defined))
+            group = groups.get(key, mode._replace(variants=(), defined=defined))
             groups[key] = group._replace(variants=(*group.variants, variant))
         return list(groups.values())
 
-    def _attempt(self, way: _Way, sources: list[Source]) -> list[tuple[_Way, Source]]:
+    def _attempt(
+        self, mode: _CompileMode, sources: list[Source]
+    ) -> list[tuple[_CompileMode, Source]]:
         """Return the compiles that are to be tried in place of those that did not hold."""
         started, again = time.time_ns(), []
-        for primed, batch in self._batches(way, sources).items():
+        for command, batch in self._batches(mode, sources).items():
             paths = [source.argument for source in batch]
-            results: Sequence[tuple[bytes | str | None, Compiled]]
-            if way.defined is None:
-                arguments = primed.front_end, paths, way.variants[0], self._plan.toolchain
+            results: Sequence[tuple[bytes | str | None, CompileResult]]
+            if mode.defined is None:
+                arguments = command.front_end, paths, mode.variants[0], self._plan.toolchain
                 results = workers.run(compile_untargeted, *arguments)
             else:
-                results = [(c.bitcode, c) for c in workers.run(primed.front_end.compile, paths)]
+                results = [(c.bitcode, c) for c in workers.run(command.front_end.compile, paths)]
             for source, (module, compiled) in zip(batch, results, strict=True):
-                read = [*self._read_by(primed.front_end, source, compiled), *primed.read]
-                others = self._instead(way, source, compiled, read, bool(primed.since))
+                read = [*self._read_by(command.front_end, source, compiled), *command.read]
+                others = self._instead(mode, source, compiled, read, bool(command.since))
                 if others:
                     again += [(other, source) for other in others]
                     continue
-                served = source._replace(variants=list(way.variants))
+                served = source._replace(variants=list(mode.variants))
                 said = compile_report.shortened(compiled.diagnostics)
                 self._translated.append(
-                    (way, Translation(served, self._generic.level, module, said))
+                    (mode, Translation(served, self._generic.level, module, said))
                 )
                 if module:
-                    since = min(started, primed.since or started)
+                    since = min(started, command.since or started)
                     searched = [*compiled.searched, *self._embed_folders()]
                     read = list(dict.fromkeys([*read, *self._named_files]))
                     self.inputs.append((source, Inputs(read, searched, since, self._definitions)))
         return again
 
     def _instead(
-        self, way: _Way, source: Source, compiled: Compiled, read: list[str], is_primed: bool
-    ) -> list[_Way]:
+        self,
+        mode: _CompileMode,
+        source: Source,
+        compiled: CompileResult,
+        read: list[str],
+        is_precompiled: bool,
+    ) -> list[_CompileMode]:
         absolute = [os.path.normpath(self._folder / path) for path in read]
         beside = virtual_files.hidden_among(absolute, self._overrides, self._text)
-        if more := {pair for pair in beside if pair[0] not in dict(way.hidden)}:
-            return [way._replace(hidden=way.hidden | more)]
+        if more := {pair for pair in beside if pair[0] not in dict(mode.hidden)}:
+            return [mode._replace(hidden=mode.hidden | more)]
         if compiled.bitcode:
             return []
         said = compiled.diagnostics
-        if way.defined is not None and (unseen := self._unseen(way.defined, said, read)):
-            return self._split(way._replace(defined=way.defined | unseen))
-        if is_primed:
-            return [way._replace(precompiles=False)]  # Only the plain compile may refuse a source.
-        if way.defined is None:
+        if mode.defined is not None and (unseen := self._unseen(mode.defined, said, read)):
+            return self._split(mode._replace(defined=mode.defined | unseen))
+        if is_precompiled:
+            return [mode._replace(precompiles=False)]  # Only the plain compile may refuse a source.
+        if mode.defined is None:
             return []
         if _POISONED not in said and not _MAY_BE_ABOUT_THE_TARGET.search(said):
             # An ordinary slip is reported once, rather than met again for every variant.
-            targeted = self._showing(way.hidden).for_variant(way.variants[-1])
+            targeted = self._showing(mode.hidden).for_variant(mode.variants[-1])
             if workers.run(targeted.compile, [source.argument])[0].diagnostics == said:
                 return []
-        return self._split(way._replace(defined=None))
+        return self._split(mode._replace(defined=None))
 
     def _unseen(self, defined: frozenset[str], said: str, read: list[str]) -> set[str]:
         """The macros of the target that a compile failed for want of."""
@@ -171,60 +178,62 @@ class Translator:
 
     def _with_misfits(self) -> list[Translation]:
         @cache
-        def views(way: _Way) -> tuple[View, dict[str, View]]:
-            served = {variant.cpu for variant in way.variants}
+        def views(mode: _CompileMode) -> tuple[PreprocessorView, dict[str, PreprocessorView]]:
+            served = {variant.cpu for variant in mode.variants}
             others = (each for each in self._rivals if each.name not in served)
-            return self._view(way), {each.name: self._view(way, each) for each in others}
+            return self._view(mode), {each.name: self._view(mode, each) for each in others}
 
-        def compile_(view: View, batch: list[Source]) -> list[object]:
+        def compile_(view: PreprocessorView, batch: list[Source]) -> list[object]:
             results = workers.run(self._seeing(view).compile, [each.argument for each in batch])
             # Reading other files counts as a difference, so no further file has to be followed.
             return [(each.bitcode, self._own_files(each.read)) for each in results]
 
         translations = [made for _, made in self._translated]
         testing = {
-            number: posing.Comparison(made.source, *views(way))
-            for number, (way, made) in enumerate(self._translated)
-            if made.module and way.defined and way.defined & self._naming
+            number: posing.Comparison(made.source, *views(mode))
+            for number, (mode, made) in enumerate(self._translated)
+            if made.module and mode.defined and mode.defined & self._naming
         }
         for at, names in zip(testing, posing.unlike([*testing.values()], compile_), strict=True):
             translations[at] = translations[at]._replace(misfits=names)
         return translations
 
-    def _view(self, way: _Way, posing_as: Processor | None = None) -> View:
-        assert way.defined is not None
-        lines = self._differences[str(way.variants[0])].lines
+    def _view(self, mode: _CompileMode, posing_as: Processor | None = None) -> PreprocessorView:
+        assert mode.defined is not None
+        lines = self._differences[str(mode.variants[0])].lines
         if posing_as:
             lines = {name: line for name, line in lines.items() if name not in self._naming}
             lines |= {name: f"#define {name} 1" for name in target_macros.naming(posing_as)}
-        defined = {name: lines[name] for name in way.defined if name in lines}
-        forbidden = {*self._macros - way.defined, *_QUESTIONS}
-        return View(target_macros.prelude(defined, forbidden), way.hidden)
+        defined = {name: lines[name] for name in mode.defined if name in lines}
+        forbidden = {*self._macros - mode.defined, *_QUESTIONS}
+        return PreprocessorView(target_macros.prelude(defined, forbidden), mode.hidden)
 
-    def _seeing(self, view: View) -> FrontEnd:
+    def _seeing(self, view: PreprocessorView) -> FrontEnd:
         return self._compilers.after(self._showing(view.hidden), view.prelude)
 
     def _showing(self, hidden: Hidden) -> FrontEnd:
         shown = virtual_files.arguments(self._plan.overlay, hidden, self._plan.scratch)
         return self._generic.adding(*shown)
 
-    def _batches(self, way: _Way, sources: list[Source]) -> dict[Primed, list[Source]]:
-        if way.defined is None:
-            primed = Primed(self._showing(way.hidden).for_variant(way.variants[0]))
+    def _batches(
+        self, mode: _CompileMode, sources: list[Source]
+    ) -> dict[PrecompiledCommand, list[Source]]:
+        if mode.defined is None:
+            command = PrecompiledCommand(self._showing(mode.hidden).for_variant(mode.variants[0]))
         else:
-            primed = Primed(self._seeing(self._view(way)))
+            command = PrecompiledCommand(self._seeing(self._view(mode)))
         generic = self._generic
-        if not way.precompiles or len(sources) < WORTH_PRECOMPILING:
-            return {primed: sources}
+        if not mode.precompiles or len(sources) < WORTH_PRECOMPILING:
+            return {command: sources}
         if generic.language == "cl" and not generic.values_of("-imacros"):
-            primed = self._compilers.with_default_header(primed)
-        if way.defined is None or not precompiled.can_serve(generic):
-            return {primed: sources}
-        batches: dict[Primed, list[Source]] = {}
+            command = self._compilers.with_default_header(command)
+        if mode.defined is None or not precompiled.can_serve(generic):
+            return {command: sources}
+        batches: dict[PrecompiledCommand, list[Source]] = {}
         openings = [self._opening(source) for source in sources]
         for source, opening in zip(sources, openings, strict=True):
             is_common = opening and openings.count(opening) >= WORTH_PRECOMPILING
-            own = self._compilers.through(primed, *opening) if opening and is_common else primed
+            own = self._compilers.through(command, *opening) if opening and is_common else command
             batches.setdefault(own, []).append(source)
         return batches
 
@@ -232,7 +241,7 @@ class Translator:
         include = precompiled.opening_include(self._text(source.path))
         return (os.path.dirname(source.path), include) if include else None
 
-    def _read_by(self, front_end: FrontEnd, source: Source, compiled: Compiled) -> list[str]:
+    def _read_by(self, front_end: FrontEnd, source: Source, compiled: CompileResult) -> list[str]:
         read = compiled.read
         if not read and self._overrides:  # The missing file may be a generic header's wish.
             read = workers.run(front_end.run, ["-Eonly", "-MG", source.argument])[1][0].read

@@ -9,7 +9,7 @@ from devlibs.targets.controls import OPTION_CONTROLS
 _T = TypeVar("_T")
 
 
-class Needed(NamedTuple):
+class NeededLibrary(NamedTuple):
     """What another library offers."""
 
     name: str
@@ -19,7 +19,7 @@ class Needed(NamedTuple):
     unread: Mapping[str, int] = {}
     synchronising: Collection[str] = ()
 
-    def only(self, names: set[str]) -> "Needed":
+    def only(self, names: set[str]) -> "NeededLibrary":
         def part(whole: Mapping[str, _T]) -> dict[str, _T]:
             return {name: whole[name] for name in sorted(names & whole.keys())}
 
@@ -27,7 +27,9 @@ class Needed(NamedTuple):
             sorted(names.intersection(n)) for n in (self.private, self.synchronising)
         )
         signatures, left_out = part(self.signatures), part(self.left_out)
-        return Needed(self.name, signatures, left_out, private, part(self.unread), synchronising)
+        return NeededLibrary(
+            self.name, signatures, left_out, private, part(self.unread), synchronising
+        )
 
 
 class Interface(NamedTuple):
@@ -46,9 +48,11 @@ class Interface(NamedTuple):
             n: spelled for n, spelled in self.symbols.signatures.items() if strength(n) != "inline"
         }
 
-    def offer(self, name: str) -> Needed:
+    def offer(self, name: str) -> NeededLibrary:
         symbols, left_out, private, synchronising = self
-        return Needed(name, symbols.signatures, left_out, private, symbols.unread, synchronising)
+        return NeededLibrary(
+            name, symbols.signatures, left_out, private, symbols.unread, synchronising
+        )
 
     def options(self) -> list[str]:
         """The controls that it leaves open."""

@@ -8,11 +8,11 @@ from devlibs.build import misfits
 from devlibs.build.adjustment import Adjustment, adjusted
 from devlibs.build.borrowed import borrowed_contents, borrowed_signature
 from devlibs.build.capabilities import Capabilities, Verdicts
-from devlibs.build.interface import Interface, Needed
-from devlibs.build.linked import Recipe
-from devlibs.build.members import Packed
+from devlibs.build.interface import Interface, NeededLibrary
+from devlibs.build.linked import LinkRecipe
+from devlibs.build.members import PackedModule
 from devlibs.build.plan import Plan
-from devlibs.build.resolve import Placed, Resolution, Surroundings, matching
+from devlibs.build.resolve import LibraryScope, Resolution, SourceUnit, matching
 from devlibs.build.shard import Shard
 from devlibs.build.sources import controls_of
 from devlibs.build.stage import Stage, fingerprint
@@ -20,12 +20,12 @@ from devlibs.config.library import Library
 from devlibs.errors import ConfigError, DevlibsError, about, suggestion
 from devlibs.files import digest
 from devlibs.llvm import workers
-from devlibs.llvm.math.table import C_FUNCTIONS
+from devlibs.llvm.math.table import C_FUNCTIONS, HELPERS
 from devlibs.targets import Variant
 
 # No source names these, so no library.yaml should have to. Like C's math, they come from any set.
 _COMPILER_HELPERS = (
-    *(f"__{operation}{kind}c3" for operation in ("mul", "div") for kind in "hsd"),
+    *sorted(HELPERS),
     *(f"__{operation}ti3" for operation in ("mul", "div", "mod", "udiv", "umod")),
 )
 
@@ -41,7 +41,7 @@ class LibraryBuild(NamedTuple):
     overrides: list[str]  # the sources that came from override folders
     # By each library that it needs: the signature of each symbol used.
     borrowed: dict[str, dict[str, str]]
-    code: str = ""  # its `Recipe.code`
+    code: str = ""  # its `LinkRecipe.code`
 
 
 class LibraryResult(NamedTuple):
@@ -49,14 +49,14 @@ class LibraryResult(NamedTuple):
     # By the name of each variant that failed. Empty where only a library that it needs did.
     errors: dict[str, list[str]]
     builds: dict[str, LibraryBuild]  # by a digest of the build
-    adjusted: dict[str, Packed]  # by a digest of the unit and its adjustment
+    adjusted: dict[str, PackedModule]  # by a digest of the unit and its adjustment
     verdicts: Verdicts
 
 
 class _Units:
     """The translation units that some variants have in common."""
 
-    def __init__(self, placed: list[Placed], overrides: list[str]) -> None:
+    def __init__(self, placed: list[SourceUnit], overrides: list[str]) -> None:
         self.placed, self.overrides = placed, overrides
         self.key = digest(repr(([(path, unit.key) for path, unit in placed], overrides)))
         self.used = {name for _, unit in placed for name in (*unit.users, *unit.math)}
@@ -102,7 +102,7 @@ class LibraryStage(Stage[LibraryResult]):
         self._capabilities = Capabilities(
             self.plan.toolchain, previous.verdicts if previous else {}
         )
-        self._wanted: dict[str, tuple[Packed, Adjustment, int]] = {}
+        self._wanted: dict[str, tuple[PackedModule, Adjustment, int]] = {}
         self._outcomes: dict[str, str | list[str]] = {}
         for variant, (units, errors) in self._units().items():
             is_ready = not any(str(variant) in stage.result().errors for stage in self.needs)
@@ -118,18 +118,18 @@ class LibraryStage(Stage[LibraryResult]):
             self._adjust(result, previous.adjusted if previous else {})
         return self._named_by_content(result)
 
-    def recipe(self, build: LibraryBuild) -> Recipe:
+    def recipe(self, build: LibraryBuild) -> LinkRecipe:
         """This reads the results of the library's shards."""
         adjusted = {part.key: part for part in self.result().adjusted.values()}
         return self._recipe(build, self._packed | adjusted)
 
-    def _recipe(self, build: LibraryBuild, packed: Mapping[str, Packed]) -> Recipe:
+    def _recipe(self, build: LibraryBuild, packed: Mapping[str, PackedModule]) -> LinkRecipe:
         names = self.plan.project.name, self.library.name
         parts, options = [packed[key] for _, key in build.parts], build.interface.options()
-        return Recipe(*names, build.triple, build.wave, parts, options, build.misfits)
+        return LinkRecipe(*names, build.triple, build.wave, parts, options, build.misfits)
 
     @cached_property
-    def _packed(self) -> dict[str, Packed]:
+    def _packed(self) -> dict[str, PackedModule]:
         units = (unit for shard in self.shards for unit in shard.result().units.values())
         return {unit.packed.key: unit.packed for unit in units}
 
@@ -150,7 +150,7 @@ class LibraryStage(Stage[LibraryResult]):
 
         @cache
         def units(chosen: tuple[tuple[int, str], ...]) -> _Units:
-            placed = [Placed(listed[n][0].path, listed[n][1].units[key]) for n, key in chosen]
+            placed = [SourceUnit(listed[n][0].path, listed[n][1].units[key]) for n, key in chosen]
             overrides = (listed[n][0].path for n, _ in chosen if listed[n][0].is_override)
             return _Units(placed, list(dict.fromkeys(overrides)))
 
@@ -167,14 +167,14 @@ class LibraryStage(Stage[LibraryResult]):
         target = variant.triple, variant.wave, misfits.selected(self.library, variant)
         key = digest(repr((target, units.key, unmet, needed)))[:24]
         if key not in self._outcomes:
-            resolution = Resolution(units.placed, unmet, self._surroundings(variant, needed))
+            resolution = Resolution(units.placed, unmet, self._scope(variant, needed))
             offered = (name for offer in offers for name in offer.signatures)
             self._outcomes[key] = resolution.errors(offered) or key
             if self._outcomes[key] == key:
                 result.builds[key] = self._build(variant, resolution, units.overrides)
         return self._outcomes[key]
 
-    def _offers(self, variant: Variant) -> list[Needed]:
+    def _offers(self, variant: Variant) -> list[NeededLibrary]:
         offers = []
         for stage in self.needs:
             other = stage.result()
@@ -183,12 +183,12 @@ class LibraryStage(Stage[LibraryResult]):
             )
         borrowed = borrowed_contents(self.plan, self.library, variant).items()
         return offers + [
-            Needed(name, each.exports, each.left_out, synchronising=each.synchronising)
+            NeededLibrary(name, each.exports, each.left_out, synchronising=each.synchronising)
             for name, each in borrowed
         ]
 
-    def _surroundings(self, variant: Variant, needed: list[Needed]) -> Surroundings:
-        return Surroundings(
+    def _scope(self, variant: Variant, needed: list[NeededLibrary]) -> LibraryScope:
+        return LibraryScope(
             f"{self.plan.project.name}/{self.library.name}",
             needed,
             [*variant.architecture.runtime_symbols, *C_FUNCTIONS, *_COMPILER_HELPERS],
@@ -223,8 +223,8 @@ class LibraryStage(Stage[LibraryResult]):
                 hint = suggestion(pattern, {name for each in interfaces for name in each.private})
                 raise ConfigError(f"{place}: {pattern} matches no symbol of this library{hint}")
 
-    def _adjust(self, result: LibraryResult, known: dict[str, Packed]) -> None:
-        def part(key: str) -> Packed:
+    def _adjust(self, result: LibraryResult, known: dict[str, PackedModule]) -> None:
+        def part(key: str) -> PackedModule:
             packed, adjustment, wave = self._wanted[key]
             arguments = packed.whole, adjustment, wave, self.plan.toolchain
             return known.get(key) or workers.run(adjusted, *arguments)

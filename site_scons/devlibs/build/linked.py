@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from devlibs.build.adjustment import PRIVATE_PREFIX
-from devlibs.build.members import Packed, pack
+from devlibs.build.members import PackedModule, pack
 from devlibs.files import digest
 from devlibs.llvm import archive, constants, workers
 from devlibs.llvm.archive import NewMember
@@ -22,7 +22,7 @@ _RUN_LENGTH = 16
 _SMALL_BYTES = 2**15
 
 
-class Linked(NamedTuple):
+class LinkedLibrary(NamedTuple):
     bitcode: bytes
     # For a library with constructors, which every member must load: the units cut up as one.
     recut: list[NewMember] | None
@@ -30,14 +30,14 @@ class Linked(NamedTuple):
     runs: dict[str, bytes]  # each merged run of units, by the digest of their keys
 
 
-class Recipe(NamedTuple):
+class LinkRecipe(NamedTuple):
     """All that a library's two files are made from."""
 
     set_name: str
     library: str
     triple: str
     wave: int
-    parts: list[Packed]
+    parts: list[PackedModule]
     options: list[str]  # the controls that it leaves open
     misfits: list[str]  # the processors that the code is wrong for
 
@@ -47,19 +47,19 @@ class Recipe(NamedTuple):
         keys = [part.key for part in self.parts]
         return digest(repr(self._replace(parts=[])) + repr(keys))[:16]
 
-    def link(self, toolchain: Toolchain, earlier: Mapping[str, bytes] = {}) -> Linked:
+    def link(self, toolchain: Toolchain, earlier: Mapping[str, bytes] = {}) -> LinkedLibrary:
         """`earlier` holds runs that were merged before."""
         light = self._replace(parts=[part._replace(members=[]) for part in self.parts])
         known = {key: earlier[key] for key, _ in _runs(self.parts) if key in earlier}
         return workers.run(_linked, light, known, toolchain)
 
-    def archive(self, linked: Linked) -> bytes:
+    def archive(self, linked: LinkedLibrary) -> bytes:
         own = [m for p in self.parts for m in p.members] if linked.recut is None else linked.recut
         named = (m._replace(name=f"{identifier(m.name[:40])}.{n}.bc") for n, m in enumerate(own))
         return archive.write([*named, *linked.additions])
 
 
-def _runs(parts: Sequence[Packed]) -> Iterator[tuple[str, Sequence[Packed]]]:
+def _runs(parts: Sequence[PackedModule]) -> Iterator[tuple[str, Sequence[PackedModule]]]:
     """A run ends where a unit's own digest says so, which an edit elsewhere does not move."""
     is_large = [len(part.whole) > _SMALL_BYTES for part in parts] + [True]
     start = 0
@@ -69,7 +69,7 @@ def _runs(parts: Sequence[Packed]) -> Iterator[tuple[str, Sequence[Packed]]]:
             start = end
 
 
-def _linked(recipe: Recipe, known: Mapping[str, bytes], toolchain: Toolchain) -> Linked:
+def _linked(recipe: LinkRecipe, known: Mapping[str, bytes], toolchain: Toolchain) -> LinkedLibrary:
     parts, wave = recipe.parts, recipe.wave
     empty = constants.bitcode(recipe.triple, {}, toolchain, guards.for_wave(wave))
 
@@ -100,16 +100,18 @@ def _linked(recipe: Recipe, known: Mapping[str, bytes], toolchain: Toolchain) ->
             parts = [packed := pack(module, wave, toolchain)]
             recut = packed.members
     additions = [*_defaults(recipe, toolchain), *_guards(recipe, parts, toolchain)]
-    return Linked(without_symbol_table(code.bitcode()), recut, additions, runs)
+    return LinkedLibrary(without_symbol_table(code.bitcode()), recut, additions, runs)
 
 
-def _defaults(recipe: Recipe, toolchain: Toolchain) -> list[NewMember]:
+def _defaults(recipe: LinkRecipe, toolchain: Toolchain) -> list[NewMember]:
     safe = safe_options(toolchain.major).controls()
     made = {n: constants.bitcode(recipe.triple, {n: safe[n]}, toolchain) for n in recipe.options}
     return [NewMember(f"{name}.bc", bitcode, [name]) for name, bitcode in made.items()]
 
 
-def _guards(recipe: Recipe, parts: Sequence[Packed], toolchain: Toolchain) -> list[NewMember]:
+def _guards(
+    recipe: LinkRecipe, parts: Sequence[PackedModule], toolchain: Toolchain
+) -> list[NewMember]:
     def member(stem: str, module: Module, names: list[str]) -> NewMember:
         guards.provide(module, names)
         bitcode = toolchain.load(str(module)).bitcode()

@@ -24,7 +24,7 @@ _MEMBER_BUDGET = 16000
 _BUDGET_PER_SYMBOL = 64
 
 
-class Packed(NamedTuple):
+class PackedModule(NamedTuple):
     """A module's bitcode, whole and as archive members."""
 
     key: str  # the digest of `whole`
@@ -44,7 +44,7 @@ def marker(name: str) -> Symbol:
     return Symbol(f"@{GENERATED_PREFIX}{name} = weak_odr {guards.MARKER} 0")
 
 
-def pack(module: Module, wave: int, toolchain: Toolchain) -> Packed:
+def pack(module: Module, wave: int, toolchain: Toolchain) -> PackedModule:
     """The module is used up."""
     names = [symbol.name for symbol in visible(module.definitions())]
     guard = guards.symbol(digest(repr(names))[:12])
@@ -67,7 +67,7 @@ def pack(module: Module, wave: int, toolchain: Toolchain) -> Packed:
             bitcode = without_symbol_table(toolchain.load(guarded(member)).bitcode())
             members.append(NewMember(index[0], bitcode, index))
     has_constructors = any(map(module.structors, STRUCTOR_LISTS))
-    return Packed(key, whole, names, members, guard, has_constructors)
+    return PackedModule(key, whole, names, members, guard, has_constructors)
 
 
 def _parts(module: Module) -> list[list[Symbol]]:

@@ -10,18 +10,18 @@ from typing import NamedTuple
 
 from devlibs.build.adjustment import Adjustment, adjusted
 from devlibs.build.interface import Interface
-from devlibs.build.linked import Recipe
+from devlibs.build.linked import LinkRecipe
 from devlibs.build.symbols import choose, clashes
 from devlibs.files import digest
 from devlibs.llvm import workers
 from devlibs.llvm.toolchain import Toolchain
 
 
-class Candidate(NamedTuple):
+class ResolvedLibrary(NamedTuple):
     """A library as its own sources make it."""
 
     name: str
-    recipe: Callable[[], Recipe]  # which takes a while to read, and is seldom needed
+    recipe: Callable[[], LinkRecipe]  # which takes a while to read, and is seldom needed
     interface: Interface
     paths: list[str]  # of the source of each of the recipe's parts
     needs: set[str]  # directly or not
@@ -37,7 +37,7 @@ class Overlap(NamedTuple):
     calls_later: bool
 
 
-def overlap(earlier: Candidate, later: Candidate) -> Overlap:
+def overlap(earlier: ResolvedLibrary, later: ResolvedLibrary) -> Overlap:
     first, second = earlier.interface.symbols, later.interface.symbols
     shared = first.signatures.keys() & second.signatures.keys()
     owners, duplicates, _ = choose([first, second]) if shared else ({}, [], {})
@@ -68,7 +68,7 @@ def overlap(earlier: Candidate, later: Candidate) -> Overlap:
 
 
 def held_by(
-    first: int, libraries: Sequence[Candidate], between: Callable[[int, int], Overlap]
+    first: int, libraries: Sequence[ResolvedLibrary], between: Callable[[int, int], Overlap]
 ) -> list[int]:
     """The positions of the libraries that the one at `first` must hold, itself included."""
 
@@ -86,7 +86,9 @@ def held_by(
     return sorted(group)
 
 
-def joined(group: Sequence[Candidate], settled: Sequence[str], toolchain: Toolchain) -> Recipe:
+def joined(
+    group: Sequence[ResolvedLibrary], settled: Sequence[str], toolchain: Toolchain
+) -> LinkRecipe:
     """The first library's recipe, with all of these libraries resolved as one.
 
     `settled` are the common variables that an earlier file holds too. lld would prefer them to

@@ -11,27 +11,28 @@ from devlibs.build.virtual_files import Hidden
 from devlibs.llvm import workers
 
 
-class View(NamedTuple):
+class PreprocessorView(NamedTuple):
     prelude: str
     hidden: Hidden
 
 
 class Comparison(NamedTuple):
     source: Source
-    own: View
-    others: Mapping[str, View]  # by the name of the processor
+    own: PreprocessorView
+    others: Mapping[str, PreprocessorView]  # by the name of the processor
 
 
 def unlike(
-    comparisons: Sequence[Comparison], compile_: Callable[[View, list[Source]], Sequence[object]]
+    comparisons: Sequence[Comparison],
+    compile_: Callable[[PreprocessorView, list[Source]], Sequence[object]],
 ) -> list[tuple[str, ...]]:
     """For each comparison, the processors whose view compiles to something else than its own."""
-    batches: dict[View, dict[str, Source]] = {}
+    batches: dict[PreprocessorView, dict[str, Source]] = {}
     for source, own, others in comparisons:
         for view in (own, *others.values()):
             batches.setdefault(view, {})[source.label] = source
 
-    def outcomes(view: View) -> dict[str, object]:
+    def outcomes(view: PreprocessorView) -> dict[str, object]:
         return dict(zip(batches[view], compile_(view, [*batches[view].values()]), strict=True))
 
     found = dict(zip(batches, workers.each(outcomes, batches), strict=True))

@@ -23,16 +23,16 @@ from devlibs.targets.features import HARDWARE, first_unmet
 _DEFINITIONS_PER_SLICE = 2048
 
 
-class Sliced(NamedTuple):
+class PrebuiltSlices(NamedTuple):
     slices: list[str]
     refusals: dict[str, str]  # by the name of the variant
 
 
 def sliced(
     path: Path, toolchain: Toolchain, variants: Sequence[Variant], controls: set[str]
-) -> Sliced:
+) -> PrebuiltSlices:
     """Read a file for variants of one triple."""
-    result = Sliced([], {})
+    result = PrebuiltSlices([], {})
     triple = variants[0].triple
     data = read_input(path)
     for member, content in _modules_in(data):
@@ -40,7 +40,9 @@ def sliced(
             code = toolchain.load_input(content)
             module = Module.parse(code.text())
             if (own := targeting.checked_triple(module)) not in (None, triple):
-                return Sliced([], {str(variant): f"is built for {own}" for variant in variants})
+                return PrebuiltSlices(
+                    [], {str(variant): f"is built for {own}" for variant in variants}
+                )
             targeting.claim_explicitly(module)
             result.refusals.update(_refusals(module, variants))
             module.triple, module.data_layout = triple, code.data_layout(triple)

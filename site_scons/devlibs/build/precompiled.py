@@ -24,7 +24,7 @@ _MAY_BE_LOST = re.compile(
 )
 
 
-class Primed(NamedTuple):
+class PrecompiledCommand(NamedTuple):
     """A command, and what went into the precompiled headers that it uses."""
 
     front_end: FrontEnd

@@ -10,6 +10,7 @@ from devlibs.config.project import Project
 from devlibs.config.selectors import matching
 from devlibs.errors import BuildError
 from devlibs.files import read_input
+from devlibs.store.index import INDEX
 from devlibs.targets import Variant
 
 _HEADER = re.compile(r".*\.(h|hh|hp|hpp|hxx|h\+\+|cuh|clh|inc|inl|ipp|tcc|tpp|txx|def)", re.I)
@@ -80,7 +81,7 @@ def _headers(library: Library, project: Project) -> Iterator[tuple[str, Path]]:
 
 def _outside_builds(names: list[str]) -> list[str]:
     """An output folder inside a folder of headers would be copied into itself."""
-    builds = tuple(n.removesuffix("devlibs.json") for n in names if n.endswith("/devlibs.json"))
+    builds = tuple(n.removesuffix(INDEX) for n in names if n.endswith(f"/{INDEX}"))
     return [name for name in names if not name.startswith(builds)]
 
 

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from devlibs.build.adjustment import Adjustment, private_name
-from devlibs.build.interface import Interface, Needed
+from devlibs.build.interface import Interface, NeededLibrary
 from devlibs.build.symbols import SymbolTable, choose, clashes
 from devlibs.build.unit import ROOT, TranslationUnit
 from devlibs.config.selectors import Control
@@ -20,18 +20,18 @@ from devlibs.targets.controls import FIXED_CONTROLS, OPTION_CONTROLS
 _MOST_HINTS = 20
 
 
-class Placed(NamedTuple):
+class SourceUnit(NamedTuple):
     """A translation unit, and the source that it came from."""
 
     path: str
     unit: TranslationUnit
 
 
-class Surroundings(NamedTuple):
+class LibraryScope(NamedTuple):
     """What a library may use without defining it, and what it shows."""
 
     name: str  # SET/LIBRARY
-    needed: Sequence[Needed]  # in link order
+    needed: Sequence[NeededLibrary]  # in link order
     supplied: Collection[str]  # by the link or the driver
     externals: Sequence[str]
     exports: Collection[str] | None
@@ -46,9 +46,9 @@ class Resolution:
     """`unmet` gives the reason for each requirement that the variant does not meet."""
 
     def __init__(
-        self, placed: Sequence[Placed], unmet: Mapping[str, str], surroundings: Surroundings
+        self, placed: Sequence[SourceUnit], unmet: Mapping[str, str], scope: LibraryScope
     ) -> None:
-        self._placed, self._surroundings = placed, surroundings
+        self._placed, self._scope = placed, scope
         self._choice = choose([unit.symbols for _, unit in placed])
         self._owners = self._choice.owners
         # A unit's constructors go by a name that no symbol can have.
@@ -68,7 +68,7 @@ class Resolution:
         self._leave_out_callers()
         self._private = self._private_names()
         self._shipped = self._reachable()
-        offered = (name for other in surroundings.needed for name in other.synchronising)
+        offered = (name for other in scope.needed for name in other.synchronising)
         own = (self._counting(unit.synchronising, n) for n, (_, unit) in enumerate(placed))
         self._synchronising = self._above([*offered, *chain.from_iterable(own)])
 
@@ -81,7 +81,7 @@ class Resolution:
 
         Code that such a function itself calls keeps the intrinsic, or it would never return.
         """
-        needed, restored = self._surroundings.needed, []
+        needed, restored = self._scope.needed, []
         for number, (_, unit) in enumerate(self._placed):
             restored.append(names := list[str]())
             for name, users in unit.math.items():
@@ -102,15 +102,15 @@ class Resolution:
             found |= new
         return found
 
-    def _defined_outside(self) -> dict[str, Needed]:
+    def _defined_outside(self) -> dict[str, NeededLibrary]:
         names = [name for name in (*self._users, *self._weak_users) if name not in self._owners]
-        needed = self._surroundings.needed[::-1]
+        needed = self._scope.needed[::-1]
         return {name: other for other in needed for name in names if name in other.signatures}
 
     def _leave_out_callers(self) -> None:
         missing = [n for n in self._users if n not in self._owners and n not in self._outside]
         causes = list(self._left_out.items())
-        for other in self._surroundings.needed:
+        for other in self._scope.needed:
             causes += [(name, other.left_out[name]) for name in missing if name in other.left_out]
         for name, reason in causes:  # The list grows as we go.
             # Name only the root of a chain of calls, which is what has to change.
@@ -121,9 +121,9 @@ class Resolution:
                     causes.append((user, inherited))
 
     def _private_names(self) -> set[str]:
-        if self._surroundings.exports is None:
+        if self._scope.exports is None:
             return set()
-        is_exported = matching(self._surroundings.exports).match
+        is_exported = matching(self._scope.exports).match
         return {name for name in self._owners if not is_exported(name)}
 
     def _reachable(self) -> set[str]:
@@ -149,7 +149,7 @@ class Resolution:
     def _table(self, name: str) -> SymbolTable:
         return self._placed[self._owners[name]].unit.symbols
 
-    def adjustments(self) -> Iterator[tuple[Placed, Adjustment]]:
+    def adjustments(self) -> Iterator[tuple[SourceUnit, Adjustment]]:
         """The units that are shipped, and how each must change."""
         for number, (path, unit) in enumerate(self._placed):
             names, table = unit.packed.names, unit.symbols
@@ -159,10 +159,10 @@ class Resolution:
                 mentioned = (*names, *unit.users, *math)
                 private = sorted(self._private.intersection(mentioned) & self._shipped)
                 yield (
-                    Placed(path, unit),
+                    SourceUnit(path, unit),
                     Adjustment(
                         dropped,
-                        {name: private_name(self._surroundings.name, name) for name in private},
+                        {name: private_name(self._scope.name, name) for name in private},
                         list(filter(self._is_defined, table.weak_references)),
                         {n: to for n, to in self._choice.alignments.items() if n in table.commons},
                         {name: self._definer(name).signatures[name] for name in math},
@@ -221,7 +221,7 @@ class Resolution:
 
     def used_of_others(self) -> dict[str, dict[str, str]]:
         """By the name of each library that it needs: the signature of each symbol used."""
-        used: dict[str, dict[str, str]] = {other.name: {} for other in self._surroundings.needed}
+        used: dict[str, dict[str, str]] = {other.name: {} for other in self._scope.needed}
         for name in sorted(filter(self._is_used, self._outside)):
             other = self._outside[name]
             used[other.name][name] = other.signatures[name]
@@ -252,13 +252,13 @@ class Resolution:
             for name, clash in clashes(unit.symbols, actual, unread):
                 where = self._outside[name].name if name in self._outside else None
                 errors.append(f"{path}: {clash} in {where or paths[self._owners[name]]}")
-        known = [*FIXED_CONTROLS, *OPTION_CONTROLS.values(), *self._surroundings.controls]
+        known = [*FIXED_CONTROLS, *OPTION_CONTROLS.values(), *self._scope.controls]
         for count, name in enumerate(self._undefined()):
             known += () if count else (*self._owners, *offered)
             errors.append(self._describe(name, nearest(name, known) if count < _MOST_HINTS else ""))
         return errors
 
-    def _definer(self, name: str) -> SymbolTable | Needed:
+    def _definer(self, name: str) -> SymbolTable | NeededLibrary:
         return self._table(name) if name in self._owners else self._outside[name]
 
     def _signatures_used(self, number: int) -> dict[str, str]:
@@ -271,7 +271,7 @@ class Resolution:
         }
 
     def _undefined(self) -> Iterator[str]:
-        around = self._surroundings
+        around = self._scope
         is_external = matching(around.externals).match
         supplied = {*OPTION_CONTROLS.values(), *ALLOCATORS, *around.supplied}
         for name, users in self._users.items():
@@ -284,7 +284,7 @@ class Resolution:
                 yield name
 
     def _describe(self, name: str, near: str) -> str:
-        controls, needed = self._surroundings.controls, self._surroundings.needed
+        controls, needed = self._scope.controls, self._scope.needed
         user = next(user for user in self._users[name] if user in self._shipped)
         path = self._placed[self._roots[user] if user in self._roots else self._owners[user]].path
         subject = f"{path}: {'a constructor' if user in self._roots else user} uses {name}"

@@ -22,12 +22,12 @@ from devlibs.build.workfile import WorkFile
 from devlibs.llvm import workers
 
 
-class Written(NamedTuple):
+class OutputRecord(NamedTuple):
     copied: list[Dependencies]
     digests: Digests
 
 
-class Build(Stage[Written]):
+class Build(Stage[OutputRecord]):
     """The last stage. It writes the output folder, and keeps only a record of that."""
 
     def __init__(self, plan: Plan) -> None:
@@ -42,7 +42,7 @@ class Build(Stage[Written]):
         self.links = [LinkStage(stage) for stage in self.libraries]
         self.output = Output(plan, self.links[::-1])
         self.summary: str | None = None  # None until something has been written
-        super().__init__(plan, "output", Written, self.libraries, is_shared=False)
+        super().__init__(plan, "output", OutputRecord, self.libraries, is_shared=False)
 
     def pending(self) -> list[Stage[Any]]:
         """The stages that may have work to do."""
@@ -55,8 +55,10 @@ class Build(Stage[Written]):
         jobs: list[Callable[[], object]] = [stage.evidence for stage in stages if stage in pending]
         if jobs:  # After an edit, the first job leaves a core idle while clang runs.
             edited = (each for each in self.libraries if any(s in pending for s in each.shards))
-            wanted = [*(shard for library in edited for shard in library.shards), *self.libraries]
-            jobs[1:1] = [stage.read_ahead for stage in wanted]
+            jobs[1:1] = [
+                *(shard.read_ahead for library in edited for shard in library.shards),
+                *(library.read_ahead for library in self.libraries),
+            ]
         workers.each(operator.call, jobs)
         self.evidence()
         for stage in stages if self.plan.cache and self.plan.cache.takes_old_results else ():
@@ -95,17 +97,17 @@ class Build(Stage[Written]):
         """It changes with any file of the output, also where another build folder wrote that."""
         return self.output.path.read_bytes() if self.output.path.is_file() else b""
 
-    def _essence(self, result: Written) -> object:
+    def _essence(self, result: OutputRecord) -> object:
         return self._index()
 
-    def _dependencies(self, result: Written) -> list[Dependencies]:
+    def _dependencies(self, result: OutputRecord) -> list[Dependencies]:
         return result.copied
 
-    def _compute(self, previous: Written | None) -> Written:
+    def _compute(self, previous: OutputRecord | None) -> OutputRecord:
         self._file.path.unlink(missing_ok=True)  # However this ends, the old record is untrue.
         for path in self._copied:
             self.plan.watcher.digest(Path("/"), path)
         since = time.time_ns()
         self.summary, digests = self.output.make(previous.digests if previous else {})
         recorded = self.plan.watcher.record(Path("/"), [Inputs(self._copied, None, since)])
-        return Written(all_steady(recorded), digests)
+        return OutputRecord(all_steady(recorded), digests)

@@ -14,7 +14,7 @@ from devlibs.build.dependencies import Changed, Dependencies, Inputs, of_hooks, 
 from devlibs.build.front_end import Translation, Translator
 from devlibs.build.plan import Plan
 from devlibs.build.sources import Source, answers_for, controls_of
-from devlibs.build.specialise import Specialisation, Specialised, specialise
+from devlibs.build.specialise import Specialisation, SpecialisedUnits, specialise
 from devlibs.build.stage import Stage
 from devlibs.build.unit import TranslationUnit
 from devlibs.config.library import Library
@@ -29,7 +29,7 @@ from devlibs.targets import Variant
 _SOURCES_PER_SHARD = 64
 
 
-class Built(NamedTuple):
+class CompiledSource(NamedTuple):
     """One source. Both mappings are by the name of the variant."""
 
     key: str  # changes with anything but files that the source's code depends on
@@ -39,7 +39,7 @@ class Built(NamedTuple):
 
 
 class ShardResult(NamedTuple):
-    sources: dict[str, Built]  # by label
+    sources: dict[str, CompiledSource]  # by label
     units: dict[str, TranslationUnit]
 
 
@@ -148,7 +148,7 @@ class Shard(Stage[ShardResult]):
         with about(self.library.name):
             return until_steady(attempt)
 
-    def _still_holding(self, previous: ShardResult) -> Iterator[tuple[str, Built]]:
+    def _still_holding(self, previous: ShardResult) -> Iterator[tuple[str, CompiledSource]]:
         """Variants that this run leaves alone are kept for the next one that wants them."""
         holds = self.plan.watcher.holds
         for source in self.sources:
@@ -157,7 +157,7 @@ class Shard(Stage[ShardResult]):
             if old and old.key == key and all(holds(d, self.folder) for d in old.dependencies):
                 yield source.label, old._replace(errors={})
             else:
-                yield source.label, Built(key, [], {}, {})
+                yield source.label, CompiledSource(key, [], {}, {})
 
     def _complete(self, result: ShardResult, precompiles: bool) -> list[Changed]:
         batches: dict[object, list[Source]] = {}
@@ -187,7 +187,10 @@ class Shard(Stage[ShardResult]):
         return self._note([each for _, used in translated for each in used], result)
 
     def _record(
-        self, made: Translation, outcome: tuple[Specialised, hooks.Reads] | str, result: ShardResult
+        self,
+        made: Translation,
+        outcome: tuple[SpecialisedUnits, hooks.HookReads] | str,
+        result: ShardResult,
     ) -> None:
         built = result.sources[(source := made.source).label]
         if isinstance(outcome, str):
@@ -214,7 +217,7 @@ class Shard(Stage[ShardResult]):
         return [found for found in recorded if isinstance(found, Changed)]
 
     def _read_prebuilt(
-        self, source: Source, built: Built
+        self, source: Source, built: CompiledSource
     ) -> tuple[list[Translation], list[tuple[Source, Inputs]]]:
         inputs = Inputs([source.path], None, time.time_ns())
         path, controls = Path(self._located(source.path)), self._job(source, None).controls
@@ -243,7 +246,9 @@ class Shard(Stage[ShardResult]):
         project = self.plan.project
         return {v: (str(v), answers_for(v, self._controls, project)) for v in self.plan.variants}
 
-    def _specialise(self, translation: Translation) -> tuple[Specialised, hooks.Reads] | str:
+    def _specialise(
+        self, translation: Translation
+    ) -> tuple[SpecialisedUnits, hooks.HookReads] | str:
         """Return the units and what the pipeline's hooks looked at, or else the error."""
         source, level, module, diagnostics, _ = translation
         try:
@@ -270,7 +275,7 @@ def _merged(translations: list[Translation]) -> list[Translation]:
 
 def _naming_the_variant(
     job: Specialisation, module: bytes | str
-) -> tuple[Specialised, hooks.Reads]:
+) -> tuple[SpecialisedUnits, hooks.HookReads]:
     try:
         return workers.run(hooks.traced, specialise, job, module)
     except (LLVMError, InputError) as error:
@@ -289,7 +294,7 @@ def _tidied(result: ShardResult) -> ShardResult:
     sources = {}
     for label, (key, dependencies, units, errors) in result.sources.items():
         ordered = dict(sorted(units.items()))
-        sources[label] = Built(
+        sources[label] = CompiledSource(
             key, sorted(set(dependencies), key=repr), ordered, dict(sorted(errors.items()))
         )
     used = {key for built in sources.values() for keys in built.units.values() for key in keys}

@@ -25,9 +25,8 @@ from devlibs.targets.controls import ABI_VERSION, ISA_VERSION, WAVE_SIZE
 # Where no default pipeline follows, these clear up after the folding.
 _FOLD_AND_TIDY = f"{pipeline.FOLD},instcombine,simplifycfg,globaldce"
 
-Specialised = list[
-    tuple[TranslationUnit, list[str]]
-]  # each unit, and the names of the variants that get it
+# Each unit, and the names of the variants that get it.
+SpecialisedUnits = list[tuple[TranslationUnit, list[str]]]
 
 
 class Specialisation(NamedTuple):
@@ -52,7 +51,7 @@ class Specialisation(NamedTuple):
         return self._replace(answers={name: self.answers[name] for name in variants})
 
 
-def specialise(job: Specialisation, data: bytes | str) -> Specialised:
+def specialise(job: Specialisation, data: bytes | str) -> SpecialisedUnits:
     code = job.toolchain.load(data)
     raw = data.encode() if isinstance(data, str) else data
     allocates = _mentions(raw, ALLOCATORS)
@@ -146,7 +145,7 @@ class _Folding:
         return self._misfits[key]
 
 
-def _optimised(job: Specialisation, code: Engine, allocates: bool) -> Specialised:
+def _optimised(job: Specialisation, code: Engine, allocates: bool) -> SpecialisedUnits:
     job.pipeline.run(code, job.machine, allocates)
     module = Module.parse(plain_type_names(code.text()))
     # In a source it is a slip. Older bitcode may well use an intrinsic that has since gone.

@@ -35,7 +35,7 @@ class SymbolTable(NamedTuple):
         return (0, 0) if name in self.strengths else (2, 0)
 
 
-class Choice(NamedTuple):
+class SymbolChoice(NamedTuple):
     """Tables are given by their positions."""
 
     owners: dict[str, int]  # the table whose definition of each name counts
@@ -43,7 +43,7 @@ class Choice(NamedTuple):
     alignments: dict[str, int]  # for the common variables that another table aligns further
 
 
-def choose(tables: Sequence[SymbolTable]) -> Choice:
+def choose(tables: Sequence[SymbolTable]) -> SymbolChoice:
     """Among equals, the first wins."""
     owners: dict[str, int] = {}
     strictest: dict[str, int] = {}
@@ -61,7 +61,7 @@ def choose(tables: Sequence[SymbolTable]) -> Choice:
             strictest[name] = max(strictest.get(name, 0), common.alignment)
     won = {name: tables[owners[name]].commons.get(name) for name in strictest}
     raised = {n: strictest[n] for n, common in won.items() if common and common[1] < strictest[n]}
-    return Choice(owners, duplicates, raised)
+    return SymbolChoice(owners, duplicates, raised)
 
 
 def _is_harmless(used_as: str, actual: str, unread: int) -> bool:

@@ -27,19 +27,19 @@ _STANDS_FOR_A_QUESTION = re.compile(rf"\b__devlibs({'|'.join(_OPERATORS)})_(\w+)
 _SEEMS_A_QUESTION = re.compile(rb"has_builtin\s*\(\s*(__\w+)", re.I)
 
 
-class Differences(NamedTuple):
+class MacroDifferences(NamedTuple):
     """How one variant's macros differ from those of a compile that names no processor."""
 
     lines: dict[str, str]  # by name: the directive that defines it, or nothing
     is_exact: bool  # False where the compiler lacks the processor, and another stood in
 
 
-class Answers(NamedTuple):
+class PredefinedMacros(NamedTuple):
     compiler: str
-    by_variant: dict[str, Differences]
+    by_variant: dict[str, MacroDifferences]
 
 
-class TargetMacros(Stage[Answers]):
+class TargetMacros(Stage[PredefinedMacros]):
     """For one language, triple and set of flags."""
 
     def __init__(
@@ -48,7 +48,9 @@ class TargetMacros(Stage[Answers]):
         self._front_end, self._questions = front_end, "".join(map(_answering, sorted(questions)))
         self._variants = [variant for variant in plan.variants if variant.triple == triple]
         self._command = front_end.arguments[1:], front_end.language, self._questions
-        super().__init__(plan, f".compiler/macros-{digest(repr(self._command))[:16]}", Answers)
+        super().__init__(
+            plan, f".compiler/macros-{digest(repr(self._command))[:16]}", PredefinedMacros
+        )
 
     def signature(self) -> object:
         return self._compiler, self._command, [(str(v), v.processor) for v in self._variants]
@@ -57,12 +59,12 @@ class TargetMacros(Stage[Answers]):
     def _compiler(self) -> str:
         return programs.identity(self._front_end.arguments[0])
 
-    def _compute(self, previous: Answers | None) -> Answers:
+    def _compute(self, previous: PredefinedMacros | None) -> PredefinedMacros:
         known = previous.by_variant if previous and previous.compiler == self._compiler else {}
         missing = [variant for variant in self._variants if str(variant) not in known]
         generic = workers.run(_predefined, self._front_end, "") if missing else None
 
-        def differences(variant: Variant) -> Differences:
+        def differences(variant: Variant) -> MacroDifferences:
             assert generic
             for asked in (variant, *_stand_ins(variant)):
                 targeted = self._front_end.for_variant(asked)
@@ -71,10 +73,10 @@ class TargetMacros(Stage[Answers]):
             lines = {n: (own or {}).get(n, "") for n, _ in generic.items() ^ (own or {}).items()}
             if asked != variant:
                 lines |= dict.fromkeys(naming(variant.processor), "")
-            return Differences(dict(sorted(lines.items())), asked == variant)
+            return MacroDifferences(dict(sorted(lines.items())), asked == variant)
 
         found = zip(map(str, missing), workers.each(differences, missing), strict=True)
-        return Answers(self._compiler, dict(sorted((known | dict(found)).items())))
+        return PredefinedMacros(self._compiler, dict(sorted((known | dict(found)).items())))
 
 
 def naming(processor: Processor) -> set[str]:

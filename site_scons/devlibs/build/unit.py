@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
 
-from devlibs.build.members import GENERATED_PREFIX, Packed, pack, visible
+from devlibs.build.members import GENERATED_PREFIX, PackedModule, pack, visible
 from devlibs.build.symbols import Common, Strength, SymbolTable
 from devlibs.errors import InputError
 from devlibs.files import digest
@@ -43,7 +43,7 @@ class TranslationUnit(NamedTuple):
     requirements: dict[str, list[str]]  # each thing asked of the processor: those that ask it
     synchronising: list[str]  # the definitions that synchronise a workgroup, directly or not
     has_roots: bool  # whether it has an effect even if nothing uses its symbols
-    packed: Packed
+    packed: PackedModule
     misfits: tuple[str, ...] = ()  # the processors whose answers give the source other code
 
     def unfit_for(self, misfits: tuple[str, ...]) -> "TranslationUnit":

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from devlibs.llvm.clang import Compiled, FrontEnd
+from devlibs.llvm.clang import CompileResult, FrontEnd
 from devlibs.llvm.ir import targeting
 from devlibs.llvm.ir.module import Module
 from devlibs.llvm.ir.shipping import plain_type_names
@@ -13,7 +13,7 @@ from devlibs.targets.features import features_of
 
 def compile_untargeted(
     front_end: FrontEnd, paths: Sequence[str], variant: Variant, toolchain: Toolchain
-) -> list[tuple[str | None, Compiled]]:
+) -> list[tuple[str | None, CompileResult]]:
     """Return each file's IR text. Runs in a worker."""
     own = [f"+{name}" for name in (*features_of(variant.processor), variant.cpu)]
     implied = {*own, *variant.features}

@@ -33,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from devlibs.consumers import clang, fat
     from devlibs.llvm.toolchain import Toolchain
+    from devlibs.store import checksummed
 
     parts = fat.choose(
         Catalogue(search.roots(arguments.dist)),
@@ -49,7 +50,7 @@ def run(arguments: argparse.Namespace) -> None:
     for name, sized in by_name.items():
         images = b"".join(fat.images(each, bool(arguments.libraries), version) for each in sized)
         archives[name] = fat.archive_of(images, toolchain, arguments.host)
-    fat.write(archives, arguments.out)
+    checksummed.write(archives, arguments.out, fat.is_fat)
     for name, sized in by_name.items():
         print(f"{arguments.out / name}: {some(map(str, sized))}")
         needed = {p.triple: words for p in sized if (words := clang.wave_for_lld(p.variant))}

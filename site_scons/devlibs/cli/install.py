@@ -17,13 +17,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from devlibs.packaging.clang_default import Wish
+    from devlibs.packaging.clang_default import ClangDefault
     from devlibs.packaging.install import install
 
-    wish = Wish(arguments.clang_default, arguments.wave, arguments.clang)
-    if any(wish) and not wish.mcpu:
+    default = ClangDefault(arguments.clang_default, arguments.wave, arguments.clang)
+    if any(default) and not default.mcpu:
         raise ConfigError("--wave and --clang qualify --clang-default; add that, or leave them out")
     place = placing.place(arguments)
-    print(install(placing.trees(arguments), place, wish if wish.mcpu else None))
+    print(install(placing.trees(arguments), place, default if default.mcpu else None))
     if not place.destdir and not search.is_searched(place.folder / "devlibs"):
         print(f"devlibs does not look there by itself; add {place.folder}/devlibs to DEVLIBS_PATH")

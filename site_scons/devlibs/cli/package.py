@@ -38,11 +38,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from devlibs.packaging.bundles import Label
+    from devlibs.packaging.contents import PackageMetadata
     from devlibs.packaging.package import package, unlicensed
 
     trees = placing.trees(arguments)
-    label = Label(**{name: getattr(arguments, name) for name in _LABELS})
+    label = PackageMetadata(**{name: getattr(arguments, name) for name in _LABELS})
     formats = arguments.formats or ["tar"]
     print(*package(trees, arguments.out, label, formats, arguments.split), sep="\n")
     if warning := unlicensed(trees):

@@ -9,8 +9,7 @@ from devlibs.cli import options
 from devlibs.errors import ConfigError
 
 if TYPE_CHECKING:
-    from devlibs.packaging.parts import Tree
-    from devlibs.packaging.places import Place
+    from devlibs.packaging.places import InstallLocation
 
 
 def add_build(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +23,7 @@ def add_build(parser: argparse.ArgumentParser) -> None:
     options.add_repeated(parser, "--library", "libraries", "only this library and what it needs")
 
 
-def trees(arguments: argparse.Namespace) -> "list[Tree]":
+def trees(arguments: argparse.Namespace) -> "list[InstallTree]":
     from devlibs.packaging import parts
 
     named = [entry for entry in os.environ.get("DEVLIBS_PATH", "").split(os.pathsep) if entry]
@@ -47,8 +46,10 @@ def add_place(parser: argparse.ArgumentParser) -> None:
     add("--destdir", metavar="DIR", help="a staging folder that stands for / (default: DESTDIR)")
 
 
-def place(arguments: argparse.Namespace) -> "Place":
-    from devlibs.packaging.places import Place
+def place(arguments: argparse.Namespace) -> "InstallLocation":
+    from devlibs.packaging.places import InstallLocation
 
     destdir = arguments.destdir or os.environ.get("DESTDIR")
-    return Place(arguments.prefix, arguments.libdir, options.absolute(destdir) if destdir else None)
+    return InstallLocation(
+        arguments.prefix, arguments.libdir, options.absolute(destdir) if destdir else None
+    )

@@ -68,10 +68,10 @@ def run(arguments: argparse.Namespace) -> None:
         features = [
             each for each in parse_features(arguments.mattr or "").others if each not in had
         ]
-        wishes = flags.Wishes(
+        asked = flags.FlagOptions(
             arguments.code_object_version, features, arguments.keep_rocm, toolchain, llvm_version
         )
-        print(flags.text(chosen, arguments.flags, wishes))
+        print(flags.text(chosen, arguments.flags, asked))
     elif arguments.json:
         print(json.dumps(chosen.as_json(), indent=1))
     else:

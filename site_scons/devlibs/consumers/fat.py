@@ -4,9 +4,8 @@ It picks members by target ID and by the exact spelling of the triple. It knows 
 sizes, so each archive holds one size.
 """
 
-import struct
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
@@ -14,21 +13,14 @@ from typing import NamedTuple
 from devlibs.consumers import answers, layout
 from devlibs.errors import InputError, SelectionError
 from devlibs.files import MAX_BUILT_BYTES, read_input
-from devlibs.llvm import archive, commands
+from devlibs.llvm import archive, commands, offload
 from devlibs.llvm.toolchain import Toolchain
 from devlibs.store.catalogue import Catalogue, Selection
-from devlibs.store.folders import held
-from devlibs.store.ledger import Ledger, Part
-from devlibs.store.storage import File
 from devlibs.targets import Variant
 from devlibs.targets.llvm_versions import llvm_version
 from devlibs.targets.variant import versioned_triple_in
 
 _MEMBER = "devlibs.o"
-# LLVM's offloading binary: a header, one entry, pairs of strings, and the image.
-_HEADER = struct.Struct("<4sIQQQ")
-_ENTRY = struct.Struct("<HHIQQQQ")
-_MAGIC, _FORMAT, _BITCODE, _ANY_LANGUAGE, _ALIGNMENT = b"\x10\xff\x10\xad", 1, 2, 0, 8
 
 
 class FatPart(NamedTuple):
@@ -108,7 +100,8 @@ def images(part: FatPart, is_narrowed: bool, version: int | None) -> bytes:
     paths += (layout.for_archive_link if takes_archives else layout.for_bitcode_link)(
         wanted, version
     )
-    return b"".join(_wrapped(having[p.parent].checked(p.name), part) for p in paths)
+    files = (having[path.parent].checked(path.name) for path in paths)
+    return b"".join(offload.package(data, part.triple, part.variant.target_id) for data in files)
 
 
 def archive_of(content: bytes, toolchain: Toolchain, host: str | None) -> bytes:
@@ -122,44 +115,11 @@ def archive_of(content: bytes, toolchain: Toolchain, host: str | None) -> bytes:
     return archive.write([archive.NewMember(_MEMBER, member, ())])
 
 
-def write(archives: Mapping[str, bytes], out: Path) -> None:
-    """Write all of them by name, or none if one would replace a file that is not ours."""
-    out.mkdir(parents=True, exist_ok=True)
-    with held(out):
-        ledger = Ledger(out, ".")  # Each archive's list is the checksum beside it.
-        parts = [Part(name, {name: File.of(data)}) for name, data in archives.items()]
-        for name in archives:
-            ledger.disown(name, {path for path, _ in ledger.listed(name)} - {name})
-            if not ledger.listed(name) and (sha := ledger.digest(name)) and _is_fat(out / name):
-                ledger.adopt(name, [(name, sha)])
-        for part in [ledger.checked(part) for part in parts]:
-            ledger.put(part)
-
-
-def _is_fat(path: Path) -> bool:
-    """An archive of ours may have no checksum: it was copied here, or devlibs 0.2.0 wrote it."""
+def is_fat(path: Path) -> bool:
+    """An archive of ours may have no checksum: it was copied here, or an older devlibs wrote it."""
     data = read_input(path, MAX_BUILT_BYTES)
     try:
         names = [each.name for each in archive.members(data)] if archive.is_archive(data) else []
     except InputError:
         return False
-    return names == [_MEMBER] and _MAGIC in data
-
-
-def _wrapped(content: bytes, part: FatPart) -> bytes:
-    labels = ("triple", part.triple, "arch", part.variant.target_id)
-    words = [f"{word}\0".encode() for word in labels]
-    table_at = _HEADER.size + _ENTRY.size
-    words_at = table_at + 8 * len(words)
-    offsets = (words_at + sum(map(len, words[:count])) for count in range(len(words)))
-    strings = _aligned(struct.pack(f"<{len(words)}Q", *offsets) + b"".join(words))
-    image_at, image = table_at + len(strings), _aligned(content)
-    header = _HEADER.pack(_MAGIC, _FORMAT, image_at + len(image), _HEADER.size, _ENTRY.size)
-    entry = _ENTRY.pack(
-        _BITCODE, _ANY_LANGUAGE, 0, table_at, len(words) // 2, image_at, len(content)
-    )
-    return header + entry + strings + image
-
-
-def _aligned(data: bytes) -> bytes:
-    return data + bytes(-len(data) % _ALIGNMENT)
+    return names == [_MEMBER] and offload.PACKAGE in data

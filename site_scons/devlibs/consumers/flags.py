@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from devlibs.llvm.toolchain import Toolchain
 
 
-class Wishes(NamedTuple):
+class FlagOptions(NamedTuple):
     code_object_version: int | None = None
     features: Sequence[str] = ()  # beyond the wave size and the pins
     keep_rocm: bool = False
@@ -22,32 +22,32 @@ class Wishes(NamedTuple):
     clang_major: int | None = None
 
 
-def text(chosen: Selection, consumer: str, wishes: Wishes) -> str:
+def text(chosen: Selection, consumer: str, options: FlagOptions) -> str:
     for manifest in (each for each in chosen.manifests if layout.GUARD_BITCODE not in each.files):
         raise InputError(f"{manifest.directory} has no {layout.GUARD_BITCODE}; build it again")
-    if wishes.keep_rocm and (consumer == "lto" or not chosen.request.architecture.uses_rocm):
+    if options.keep_rocm and (consumer == "lto" or not chosen.request.architecture.uses_rocm):
         raise TargetError(
             f"clang links no ROCm for {consumer} on {chosen.request.cpu}; leave out --keep-rocm"
         )
     _check_digests(chosen, consumer)
     if consumer != "triton":
-        return shlex.join(arguments(chosen, consumer, wishes))
-    for choice in ["code object version"] * bool(wishes.code_object_version) + [*wishes.features]:
+        return shlex.join(arguments(chosen, consumer, options))
+    for choice in ["code object version"] * bool(options.code_object_version) + [*options.features]:
         raise TargetError(f"Triton has no choice of {choice}; leave that out")
     from devlibs.consumers import triton  # It may need LLVM.
 
-    return json.dumps(triton.extern_libs(chosen, wishes.toolchain, wishes.keep_rocm))
+    return json.dumps(triton.extern_libs(chosen, options.toolchain, options.keep_rocm))
 
 
-def arguments(chosen: Selection, consumer: str, wishes: Wishes) -> list[str]:
+def arguments(chosen: Selection, consumer: str, options: FlagOptions) -> list[str]:
     """clang's arguments for hip, opencl, openmp or lto."""
     headers = [str(folder) for folder in chosen.include_folders]
     use = clang.SelectionInUse(
-        chosen, headers, wishes.code_object_version, wishes.features, wishes.clang_major
+        chosen, headers, options.code_object_version, options.features, options.clang_major
     )
-    if version := wishes.code_object_version or use.version:
+    if version := options.code_object_version or use.version:
         layout.refuse_other_version(chosen, version)
-    if not wishes.keep_rocm:
+    if not options.keep_rocm:
         return use.arguments(consumer, _rocm_folder(chosen))
     if not layout.further(chosen):
         return clang.quietly(use.target(consumer))
@@ -59,7 +59,7 @@ def arguments(chosen: Selection, consumer: str, wishes: Wishes) -> list[str]:
         from devlibs.consumers import merged
         from devlibs.llvm.toolchain import Toolchain
 
-        path = merged.file(chosen, libraries, use.version, wishes.toolchain or Toolchain())
+        path = merged.file(chosen, libraries, use.version, options.toolchain or Toolchain())
     return clang.quietly([*use.target(consumer), f"--gpu-instrument-lib={path}", *use.common()])
 
 

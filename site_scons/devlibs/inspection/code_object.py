@@ -11,7 +11,7 @@ from elftools.common.exceptions import ELFError
 from elftools.elf.elffile import ELFFile
 
 from devlibs.errors import InputError
-from devlibs.inspection.evidence import Code, TargetEvidence
+from devlibs.inspection.evidence import CodeTarget, TargetEvidence
 from devlibs.targets import PROCESSORS, triple_of
 from devlibs.targets.controls import FIXED_CONTROLS, OPTION_CONTROLS
 
@@ -45,7 +45,7 @@ def _in_code_object(place: str, elf: Any) -> TargetEvidence:
     if elf["e_machine"] != "EM_AMDGPU":
         raise InputError(f"is an object for {elf.get_machine_arch()}, not AMDGPU")
     values = dict(_symbol_values(elf))
-    code: dict[Code, str] = {}
+    code: dict[CodeTarget, str] = {}
     triple = None
     # A linker keeps the note of each object that went in, whatever they say.
     for metadata in _metadata(elf):
@@ -54,14 +54,16 @@ def _in_code_object(place: str, elf: Any) -> TargetEvidence:
         cpu, *features = target_id.split(":")
         pins = tuple(sorted((feature[:-1], feature[-1] == "+") for feature in features))
         for kernel in metadata["amdhsa.kernels"]:
-            code.setdefault(Code(cpu, int(kernel[".wavefront_size"]), pins), str(kernel[".name"]))
+            code.setdefault(
+                CodeTarget(cpu, int(kernel[".wavefront_size"]), pins), str(kernel[".name"])
+            )
             if descriptor := values.get(kernel[".symbol"]):
                 (properties,) = struct.unpack_from("<H", descriptor, _PROPERTIES_OFFSET)
                 has_wave64 = cpu not in PROCESSORS or 64 in PROCESSORS[cpu].waves
                 wave = 64 if has_wave64 and not properties & _WAVE32_BIT else 32
-                code.setdefault(Code(cpu, wave, pins), f"the descriptor of {kernel['.name']}")
+                code.setdefault(CodeTarget(cpu, wave, pins), f"the descriptor of {kernel['.name']}")
         if not metadata["amdhsa.kernels"]:
-            code.setdefault(Code(cpu, None, pins), "its code")
+            code.setdefault(CodeTarget(cpu, None, pins), "its code")
     if not triple:
         raise InputError("has no AMDHSA metadata; it needs code object version 4 or later")
     controls = {n: int.from_bytes(v, "little") for n, v in values.items() if not n.endswith(".kd")}

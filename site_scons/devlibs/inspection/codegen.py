@@ -23,7 +23,7 @@ class UnfitFunction(LLVMError):
     """Found before the back end ran, so it holds at every level. It names the function."""
 
 
-class Trial(NamedTuple):
+class CodegenJob(NamedTuple):
     variant: Variant
     toolchain: Toolchain
     suppliers: Mapping[str, str]  # the signature of each math function that the chosen sets have
@@ -31,26 +31,26 @@ class Trial(NamedTuple):
     built_with: int | None = None  # the major version of the LLVM that made the libraries
 
 
-def generate(parts: Sequence[LinkInput], trial: Trial) -> dict[str, Measurement]:
+def generate(parts: Sequence[LinkInput], job: CodegenJob) -> dict[str, Measurement]:
     """Measure each function at the last level, or raise at the first that does not come out."""
     # Together, since setting the back end up costs more than a small function does.
-    code = trial.toolchain.load("" if len(parts) > 1 else parts[0].bitcode)
+    code = job.toolchain.load("" if len(parts) > 1 else parts[0].bitcode)
     if len(parts) > 1:
         code.merge(parts)
     code.verify()
     module = Module.parse(code.text())
-    _refuse_unspecialised(module, trial.variant)
+    _refuse_unspecialised(module, job.variant)
     if not module.functions():
         return {}
-    bitcode = _prepared(code, module, trial)
+    bitcode = _prepared(code, module, job)
     machine, makes_objects = (
-        Machine.of(trial.variant),
-        "object" in trial.variant.architecture.outputs,
+        Machine.of(job.variant),
+        "object" in job.variant.architecture.outputs,
     )
-    for level in trial.levels:
+    for level in job.levels:
         code.replace(bitcode)
         # Only the last is read. An object file is quicker to write, and is what a link makes.
-        output = code.emit(machine, level, level == trial.levels[-1] or not makes_objects)
+        output = code.emit(machine, level, level == job.levels[-1] or not makes_objects)
     bodies = costs.bodies_in(output)
     for function in (f for f in module.functions() if not f.is_local):
         if function.name.removeprefix("\1") not in bodies:
@@ -58,10 +58,10 @@ def generate(parts: Sequence[LinkInput], trial: Trial) -> dict[str, Measurement]
     return costs.measure(module, bodies)
 
 
-def _prepared(code: Engine, module: Module, trial: Trial) -> bytes:
+def _prepared(code: Engine, module: Module, job: CodegenJob) -> bytes:
     """Do for the module what a link does before the back end."""
-    variant, major = trial.variant, trial.toolchain.major
-    math = Lowering(variant.architecture, major, trial.suppliers.get)
+    variant, major = job.variant, job.toolchain.major
+    math = Lowering(variant.architecture, major, job.suppliers.get)
     is_edited = (
         math.c_calls(module)
         | math.intrinsics(module)
@@ -70,13 +70,13 @@ def _prepared(code: Engine, module: Module, trial: Trial) -> bytes:
     for message in refusals.unserved(module, variant.architecture, major):
         raise UnfitFunction(message)
     for name in sorted(
-        (C_FUNCTIONS.keys() | HELPERS) & module.symbols.keys() - trial.suppliers.keys()
+        (C_FUNCTIONS.keys() | HELPERS) & module.symbols.keys() - job.suppliers.keys()
     ):
         if not module.symbols[name].is_defined and (users := questions.users(module, name)):
             advice = refusals.advice_for_name(name, variant.architecture)
             raise UnfitFunction(f"{users[0].name} uses {name}; {advice}")
     # What an LLVM with this fault has built must do without a link's help, as with stock clang.
-    if half_operands.are_misselected(variant.architecture, major) and major != trial.built_with:
+    if half_operands.are_misselected(variant.architecture, major) and major != job.built_with:
         is_edited |= half_operands.set_apart(module)
     needed = variant.processor.code_object_version(None) if variant.processor.is_family else None
     if needed and not targeting.code_object_version(module):

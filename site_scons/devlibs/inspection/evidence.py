@@ -5,7 +5,7 @@ from typing import NamedTuple
 from devlibs.targets import Pins
 
 
-class Code(NamedTuple):
+class CodeTarget(NamedTuple):
     """What some functions were built for."""
 
     cpu: str | None
@@ -17,7 +17,7 @@ class Code(NamedTuple):
 class TargetEvidence(NamedTuple):
     place: str
     triple: str | None
-    code: dict[Code, str]  # each with the first function that is built so
+    code: dict[CodeTarget, str]  # each with the first function that is built so
     controls: dict[str, int]
     code_object_version: int | None
     keeps_denormals: bool

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from devlibs.errors import InputError, about
 from devlibs.files import read_input
-from devlibs.inspection.evidence import Code, TargetEvidence
+from devlibs.inspection.evidence import CodeTarget, TargetEvidence
 from devlibs.llvm import archive, offload, producers
 from devlibs.llvm.ir import denormals, questions, targeting
 from devlibs.llvm.ir.module import Module
@@ -54,7 +54,7 @@ def _of_variant(path: Path) -> list[TargetEvidence]:
     except InputError:  # Such as a folder that was copied out under another name.
         return []
     variant = described.variant
-    code = {Code(variant.cpu, variant.wave, variant.pins): "the code"}
+    code = {CodeTarget(variant.cpu, variant.wave, variant.pins): "the code"}
     evidence = TargetEvidence(str(path), variant.triple, code, {}, None, False)
     return [evidence] if path.name in described.files else []
 
@@ -73,14 +73,16 @@ def _in_ir(place: str, module: Module) -> TargetEvidence:
     triple = targeting.checked_triple(module)
     producers.repair(module)
     fixed_wave = ARCHITECTURES[triple].fixed_wave if triple else None
-    code: dict[Code, str] = {}
+    code: dict[CodeTarget, str] = {}
     firsts: dict[str, Symbol] = {}
     for function in module.functions():
         firsts.setdefault(function.group, function)
     for function in firsts.values():
         claim = targeting.claim(module, function)
         wave = fixed_wave or targeting.wave_in_effect(claim)
-        code.setdefault(Code(claim.cpu, wave, claim.pins, bool(claim.features)), function.name)
+        code.setdefault(
+            CodeTarget(claim.cpu, wave, claim.pins, bool(claim.features)), function.name
+        )
     kernels = (function for function in module.functions() if function.is_kernel)
     keeps = any(not denormals.flushes(module.attributes(kernel)) for kernel in kernels)
     controls = questions.defined_controls(module)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from devlibs.errors import InputError, LLVMError, SelectionError, TargetError
 from devlibs.inspection import codegen
-from devlibs.inspection.codegen import Trial
+from devlibs.inspection.codegen import CodegenJob
 from devlibs.llvm import archive, workers
 from devlibs.llvm.engine import LinkInput, refuse_unknown_processor
 from devlibs.llvm.ir import guards, signatures
@@ -52,7 +52,7 @@ def verify(
         for name in (name for name in manifest.files if name not in checked):
             manifest.checked(name)
         suppliers = _suppliers(manifest, archives, catalogue, toolchain)
-        trial = Trial(manifest.variant, toolchain, suppliers, built_with=manifest.llvm)
+        codegen_job = CodegenJob(manifest.variant, toolchain, suppliers, built_with=manifest.llvm)
     except (InputError, SelectionError, TargetError) as error:
         return Verdict(0, [InputError(str(error))])
     chosen = [a for a in archives if not only or a.library in only]
@@ -61,7 +61,7 @@ def verify(
     progress.expect(len(jobs), str(manifest.variant))
 
     def attempt(job: tuple[Archive, list[LinkInput]]) -> _Outcome:
-        outcome = _outcome(job[1], trial)
+        outcome = _outcome(job[1], codegen_job)
         progress.advance()
         return outcome
 
@@ -115,30 +115,34 @@ def _batches(library: Archive) -> Iterator[list[LinkInput]]:
         yield batch
 
 
-def _generate(parts: Sequence[LinkInput], trial: Trial) -> dict[str, Measurement]:
-    return trial.toolchain.attempt(
-        lambda toolchain: workers.run(codegen.generate, parts, trial._replace(toolchain=toolchain))
+def _generate(parts: Sequence[LinkInput], codegen_job: CodegenJob) -> dict[str, Measurement]:
+    return codegen_job.toolchain.attempt(
+        lambda toolchain: workers.run(
+            codegen.generate, parts, codegen_job._replace(toolchain=toolchain)
+        )
     )
 
 
-def _outcome(members: list[LinkInput], trial: Trial) -> _Outcome:
+def _outcome(members: list[LinkInput], codegen_job: CodegenJob) -> _Outcome:
     try:
-        return _Outcome(_generate(members, trial), [])
+        return _Outcome(_generate(members, codegen_job), [])
     except LLVMError as error:
         if len(members) == 1:
-            return _Outcome({}, _culprits(members[0], trial) or [error])
+            return _Outcome({}, _culprits(members[0], codegen_job) or [error])
     middle = len(members) // 2
-    first, second = _outcome(members[:middle], trial), _outcome(members[middle:], trial)
+    first, second = _outcome(members[:middle], codegen_job), _outcome(members[middle:], codegen_job)
     return _Outcome(first.measured | second.measured, first.faults + second.faults)
 
 
-def _culprits(member: LinkInput, trial: Trial) -> list[LLVMError]:
+def _culprits(member: LinkInput, codegen_job: CodegenJob) -> list[LLVMError]:
     """Trace a failure to the functions that cause it."""
     faults = []
-    for name, alone in workers.run(codegen.one_by_one, member.bitcode, trial.toolchain).items():
+    for name, alone in workers.run(
+        codegen.one_by_one, member.bitcode, codegen_job.toolchain
+    ).items():
         for level in codegen.LEVELS:
             try:
-                _generate([LinkInput(alone, [name])], trial._replace(levels=[level]))
+                _generate([LinkInput(alone, [name])], codegen_job._replace(levels=[level]))
             except LLVMError as error:
                 is_named = isinstance(error, codegen.UnfitFunction)
                 faults.append(error if is_named else _in(f"{name} at -O{level}", error))

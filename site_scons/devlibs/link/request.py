@@ -10,7 +10,7 @@ from devlibs.errors import InputError, LLVMError, suggestion
 from devlibs.files import refuse_past_limit
 from devlibs.link.job import Input, LinkJob
 from devlibs.llvm import worker, workers
-from devlibs.llvm.hooks import Reads
+from devlibs.llvm.hooks import HookReads
 from devlibs.llvm.pipeline import Extension, name_of, parse_extension
 from devlibs.llvm.toolchain import Toolchain
 
@@ -18,7 +18,7 @@ SUFFIXES = {"hsaco": ".hsaco", "object": ".o", "asm": ".s", "bitcode": ".bc", "i
 OUTPUTS = tuple(SUFFIXES)
 StageObserver = Callable[[str, str], object]
 # Given the files read, then the folders that a compile searched, or else what the hooks read.
-ReadObserver = Callable[[list[str], list[str] | None, Reads | None], object]
+ReadObserver = Callable[[list[str], list[str] | None, HookReads | None], object]
 
 
 def output_for(path: str) -> Any:

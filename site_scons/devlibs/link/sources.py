@@ -11,7 +11,7 @@ from devlibs.link import kernels
 from devlibs.link.job import Input, LinkJob
 from devlibs.link.kernels import InputModule
 from devlibs.llvm import clang, worker
-from devlibs.llvm.clang import Compiled, FrontEnd
+from devlibs.llvm.clang import CompileResult, FrontEnd
 from devlibs.llvm.toolchain import Compiler
 from devlibs.store.catalogue import Selection
 from devlibs.targets import Variant
@@ -45,7 +45,7 @@ def compiled(given: Input, job: LinkJob, selection: Selection) -> InputModule:
         *job.flags,
     ]
 
-    def attempt(with_sdk: bool) -> Compiled:
+    def attempt(with_sdk: bool) -> CompileResult:
         driver = _driver(job.toolchain.compiler(), language, variant, flags, with_sdk)
         # A response or configuration file may have been edited since the last link.
         reads_files = any(flag.startswith(("@", "--config")) for flag in flags)

@@ -31,17 +31,19 @@ def is_archive(data: bytes) -> bool:
     return data.startswith((MAGIC, _THIN_MAGIC))
 
 
-def _entry(name: str, data: bytes) -> bytes:
-    # No time, owner or umask goes in, so equal members give equal archives.
-    header = f"{name:<16}{0:<12}{0:<6}{0:<6}{644:<8}{len(data):<10}`\n"
+def encoded_member(name: str, data: bytes, time: int = 0, mode: int = 644) -> bytes:
+    """Nothing of this machine goes in, so equal members give equal archives."""
+    header = f"{name:<16}{time:<12}{0:<6}{0:<6}{mode:<8}{len(data):<10}`\n"
     return header.encode() + data + b"\n" * (len(data) % 2)
 
 
 def write(members: Sequence[NewMember]) -> bytes:
     names = [f"{member.name}/\n".encode() for member in members]
     name_offsets = accumulate(map(len, names), initial=0)
-    entries = [_entry(f"/{at}", m.data) for at, m in zip(name_offsets, members, strict=False)]
-    name_table = _entry("//", b"".join(names)) if members else b""
+    entries = [
+        encoded_member(f"/{at}", m.data) for at, m in zip(name_offsets, members, strict=False)
+    ]
+    name_table = encoded_member("//", b"".join(names)) if members else b""
     symbols = [name for member in members for name in member.symbols]
     strings = "".join(f"{symbol}\0" for symbol in symbols).encode()
     strings += b"\0" * (len(strings) % 2)
@@ -49,7 +51,7 @@ def write(members: Sequence[NewMember]) -> bytes:
     starts = accumulate(map(len, entries), initial=first)
     places = [at for at, member in zip(starts, members, strict=False) for _ in member.symbols]
     index = struct.pack(f">{len(places) + 1}I", len(places), *places) + strings
-    return b"".join([MAGIC, _entry("/", index), name_table, *entries])
+    return b"".join([MAGIC, encoded_member("/", index), name_table, *entries])
 
 
 def members(data: bytes) -> list[Member]:

@@ -40,7 +40,7 @@ _WITH_A_VALUE = frozenset(
 )
 
 
-class Compiled(NamedTuple):
+class CompileResult(NamedTuple):
     bitcode: bytes | None  # None where clang refused the file
     diagnostics: str
     read: list[str]  # empty where an include was not found
@@ -90,12 +90,7 @@ def as_argument(path: str) -> str:
 
 def target_arguments(variant: Variant) -> list[str]:
     """What `clang -cc1` takes to compile for a variant."""
-    return [*_machine_arguments(Machine.of(variant)), f"-D{WAVE_SIZE_MACRO}={variant.wave}"]
-
-
-def _machine_arguments(machine: Machine) -> list[str]:
-    features = (word for f in machine.features.split(",") for word in ("-target-feature", f))
-    return ["-target-cpu", machine.cpu, *features]
+    return [*Machine.of(variant).cc1_arguments, f"-D{WAVE_SIZE_MACRO}={variant.wave}"]
 
 
 def through_driver(arguments: Iterable[str]) -> list[str]:
@@ -186,9 +181,9 @@ class FrontEnd(NamedTuple):
             found[-1:] = [CompileReport(_stopped(done.returncode, said), [], [])]
         return done.stdout, found
 
-    def compile(self, paths: Sequence[str]) -> list[Compiled]:
+    def compile(self, paths: Sequence[str]) -> list[CompileResult]:
         """Each file's result is the one that it would have alone."""
-        results: dict[str, Compiled] = {}
+        results: dict[str, CompileResult] = {}
         # Debug information names the main file, which a command can do for only one.
         size = largest = 1 if self.has_debug_information else _LARGEST_BATCH
         while batch := [path for path in paths if path not in results][:size]:
@@ -196,7 +191,7 @@ class FrontEnd(NamedTuple):
             size = min(2 * len(settled), largest)  # So that the work lost is never the most of it.
         return [results[path] for path in paths]
 
-    def _compile_some(self, batch: Sequence[str]) -> dict[str, Compiled]:
+    def _compile_some(self, batch: Sequence[str]) -> dict[str, CompileResult]:
         """After an error clang writes no more modules, but it still reports each file's errors."""
         is_alone = len(batch) == 1
         named = ("-main-file-name", os.path.basename(batch[0]))
@@ -215,7 +210,7 @@ class FrontEnd(NamedTuple):
             is_sound = first_names.agree_with(read) and read and (at < count or failed[at])
             if at == 0 or is_sound:
                 module = modules[at] if at < count else None
-                results[path] = Compiled(module, report.diagnostics, read, report.searched)
+                results[path] = CompileResult(module, report.diagnostics, read, report.searched)
             if not read:  # It is not known what this file left behind.
                 break
         return results

@@ -14,11 +14,14 @@ def generate(
     assembly: bool,
     atomics: str,
 ) -> bytes:
-    inner = ["-target-cpu", machine.cpu, "-disable-llvm-passes"]
-    inner += [word for f in machine.features.split(",") for word in ("-target-feature", f)]
-    inner += ["-mllvm", atomics_option(atomics)]
+    inner = [
+        *machine.cc1_arguments,
+        "-disable-llvm-passes",
+        "-mllvm",
+        atomics_option(atomics),
+    ]
     command = [*driver(), f"--target={machine.triple}", "-nogpulib", "-w", "-fno-addrsig"]
-    command += [word for argument in inner for word in ("-Xclang", argument)]
+    command += [f"-Xclang={argument}" for argument in inner]
     command += ["-fno-crash-diagnostics", f"-O{level}", "-S" if assembly else "-c"]
     done = commands.attempt([*command, "-x", "ir", "-", "-o", "-"], bitcode)
     if done.returncode:

@@ -22,7 +22,7 @@ _running: "set[Popen[bytes]]" = set()
 os.register_at_fork(after_in_child=_running.clear)
 
 
-class Finished(NamedTuple):
+class FinishedProcess(NamedTuple):
     returncode: int
     stdout: bytes
     stderr: bytes
@@ -34,7 +34,7 @@ def source_date_epoch() -> str:
 
 def attempt(
     command: Sequence[str | Path], stdin: bytes = b"", cwd: Path | None = None, **variables: str
-) -> Finished:
+) -> FinishedProcess:
     """Run a tool, whatever its exit status turns out to be."""
     environment = {k: v for k, v in os.environ.items() if k not in _IGNORED_VARIABLES}
     environment |= {"SOURCE_DATE_EPOCH": source_date_epoch(), "LLVM_DISABLE_SYMBOLIZATION": "1"}
@@ -60,7 +60,7 @@ def attempt(
             _running.discard(process)
     if -process.returncode in FROM_OUTSIDE:
         raise failure(Path(command[0]).name, process.returncode, errors)
-    return Finished(process.returncode, output, errors)
+    return FinishedProcess(process.returncode, output, errors)
 
 
 def output_of(command: Sequence[str | Path], stdin: bytes = b"", cwd: Path | None = None) -> bytes:

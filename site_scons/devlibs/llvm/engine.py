@@ -22,6 +22,11 @@ class Machine(NamedTuple):
     def of(cls, variant: Variant) -> "Machine":
         return cls(variant.triple, variant.cpu, ",".join(variant.features))
 
+    @property
+    def cc1_arguments(self) -> list[str]:
+        features = (word for f in self.features.split(",") for word in ("-target-feature", f))
+        return ["-target-cpu", self.cpu, *features]
+
 
 def refuse_unknown_processor(processor: Processor, llvm_major: int) -> None:
     """LLVM would only warn, and generate code for no processor at all."""

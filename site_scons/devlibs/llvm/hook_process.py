@@ -20,13 +20,13 @@ _stat = os.stat  # The hook's process replaces it.
 _digests: dict[str, tuple[object, str]] = {}
 
 
-class Reads(NamedTuple):
+class HookReads(NamedTuple):
     # By absolute path, what `state_of` said when the hook looked. Python's own library is left out.
     states: dict[str, str | None]
     # What the hook did that may depend on anything, such as `runs opt`.
     unfollowed: list[str]
 
-    def add(self, other: "Reads") -> None:
+    def add(self, other: "HookReads") -> None:
         for path, state in other.states.items():
             if self.states.setdefault(path, state) != state:
                 self.states[path] = CHANGED
@@ -75,7 +75,7 @@ class _Watcher:
     def __init__(self) -> None:
         import sysconfig
 
-        self.read = Reads({}, [])
+        self.read = HookReads({}, [])
         self._written: set[str] = set()
         self._is_noting = False
         places = sysconfig.get_paths()
@@ -84,9 +84,8 @@ class _Watcher:
         sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
         sys.addaudithook(self._audit)
         self._watch_environment()
-        os.stat = (
-            self._stat
-        )  # It raises no audit event, and is how code asks whether a file exists.
+        # It raises no audit event, and is how code asks whether a file exists.
+        os.stat = self._stat
 
     def _watch_environment(self) -> None:
         read, original = self.read, os.environ.copy()
@@ -100,7 +99,7 @@ class _Watcher:
                 return value
 
             def __iter__(self) -> Iterator[str]:
-                read.add(Reads({}, ["reads the whole environment"]))
+                read.add(HookReads({}, ["reads the whole environment"]))
                 names: Iterator[str] = super().__iter__()
                 return names
 
@@ -116,7 +115,7 @@ class _Watcher:
         path = path.rstrip("/") + suffix
         self._is_noting = True
         try:
-            self.read.add(Reads({path: state_of(path)}, []))
+            self.read.add(HookReads({path: state_of(path)}, []))
         finally:
             self._is_noting = False
 
@@ -139,7 +138,7 @@ class _Watcher:
             self._note(arguments[0])
         elif event in _STARTS_A_PROGRAM:
             program = os.fsdecode(arguments[event == "os.spawn"])
-            self.read.add(Reads({}, [f"runs {program}"]))
+            self.read.add(HookReads({}, [f"runs {program}"]))
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
@@ -162,7 +161,7 @@ _watcher: _Watcher | None = None
 _functions: dict[str, Any] = {}
 
 
-def call(path: str, name: str, ir: str) -> tuple[object, Reads]:
+def call(path: str, name: str, ir: str) -> tuple[object, HookReads]:
     """Return what the function returns, or a refusal, and all that this process has read."""
     global _watcher
     import runpy

@@ -11,17 +11,17 @@ from typing import ParamSpec, TypeVar
 
 from devlibs.errors import DevlibsError, InputError, LLVMError
 from devlibs.llvm import hook_process
-from devlibs.llvm.hook_process import Reads, state_of
+from devlibs.llvm.hook_process import HookReads, state_of
 from devlibs.llvm.worker import Worker
 
-__all__ = ["FileFunction", "Reads", "recording", "state_of", "traced"]
+__all__ = ["FileFunction", "HookReads", "recording", "state_of", "traced"]
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
 _MOST_PROCESSES = 8
 
-_processes: dict[tuple[str, str], tuple[Worker, Reads]] = {}
-_recordings: list[Reads] = []
+_processes: dict[tuple[str, str], tuple[Worker, HookReads]] = {}
+_recordings: list[HookReads] = []
 
 
 class FileFunction:
@@ -72,16 +72,16 @@ def _process_for(key: tuple[str, str]) -> Worker:
 
 
 @contextmanager
-def recording() -> Iterator[Reads]:
+def recording() -> Iterator[HookReads]:
     """Collect what the hooks that are called inside the block depend on."""
-    _recordings.append(read := Reads({}, []))
+    _recordings.append(read := HookReads({}, []))
     try:
         yield read
     finally:
         _recordings.pop()
 
 
-def traced(function: Callable[_P, _R], *args: _P.args, **kwargs: _P.kwargs) -> tuple[_R, Reads]:
+def traced(function: Callable[_P, _R], *args: _P.args, **kwargs: _P.kwargs) -> tuple[_R, HookReads]:
     """For `workers.run`: a job's result, and what its hooks depend on."""
     with recording() as read:
         return function(*args, **kwargs), read

@@ -65,7 +65,7 @@ def _target_machine(machine: Machine, level: int = 2) -> Any:
     )
 
 
-class Helpers(NamedTuple):
+class ExternalTools(NamedTuple):
     """Who does what llvmlite cannot."""
 
     load_in_opt: Callable[[bytes], Engine]  # For the passes that it has no method for.
@@ -74,8 +74,8 @@ class Helpers(NamedTuple):
 
 
 class LlvmliteEngine:
-    def __init__(self, helpers: Helpers, data: bytes | str) -> None:
-        self._helpers = helpers
+    def __init__(self, tools: ExternalTools, data: bytes | str) -> None:
+        self._tools = tools
         self.replace(data)
 
     def replace(self, data: bytes | str) -> None:
@@ -123,7 +123,7 @@ class LlvmliteEngine:
         names = [name.strip() for name in passes.split(",")]
         if not _PASSES.keys() >= set(names):
             with about(f"passes {passes}"):
-                external = self._helpers.load_in_opt(self.bitcode())
+                external = self._tools.load_in_opt(self.bitcode())
                 external.run(passes, machine)
                 self.replace(external.bitcode())
             return
@@ -147,8 +147,8 @@ class LlvmliteEngine:
     def emit(
         self, machine: Machine, level: int, assembly: bool, atomics: str = "iterative"
     ) -> bytes:
-        if self._helpers.always_generates or (not assembly and _ASSEMBLY.search(self.text())):
-            return self._helpers.generate(self.bitcode(), machine, level, assembly, atomics)
+        if self._tools.always_generates or (not assembly and _ASSEMBLY.search(self.text())):
+            return self._tools.generate(self.bitcode(), machine, level, assembly, atomics)
         llvm.set_option("devlibs", atomics_option(atomics))  # It is process-wide.
         target = _target_machine(machine, level)
         with _errors():

@@ -15,12 +15,15 @@ from devlibs.files import MAX_INPUT_BYTES, refuse_past_limit
 from devlibs.targets import architecture_of
 from devlibs.targets.variant import split_triple
 
-_BUNDLE, _COMPRESSED, _PACKAGE = b"__CLANG_OFFLOAD_BUNDLE__", b"CCOB", b"\x10\xff\x10\xad"
+_BUNDLE, _COMPRESSED, PACKAGE = b"__CLANG_OFFLOAD_BUNDLE__", b"CCOB", b"\x10\xff\x10\xad"
 _TEXT_BUNDLE = rb"(?ms)^; %s__START__ (\S+)\n(.*?)^; %s__END__ " % (_BUNDLE, _BUNDLE)
 ELF = b"\x7fELF"
 _AMDGPU_MACHINE = (224).to_bytes(2, "little")
 # After the magic, by version: the method, the whole size if it is given, and the unpacked size.
 _COMPRESSED_HEADERS = {1: "<6xHI8x", 2: "<6xHII8x", 3: "<6xHQQ8x"}
+# A package of version 1 has a header, one entry, pairs of strings, and the image.
+_PACKAGE_HEADER, _PACKAGE_ENTRY = struct.Struct("<4sIQQQ"), struct.Struct("<HHIQQQQ")
+_BITCODE, _ANY_LANGUAGE, _ALIGNMENT = 2, 0, 8
 
 
 class Image(NamedTuple):
@@ -34,7 +37,7 @@ def is_host_object(data: bytes) -> bool:
 
 def is_container(data: bytes) -> bool:
     is_text = data[:64].lstrip().startswith(b"; " + _BUNDLE)
-    return is_text or is_host_object(data) or data.startswith((_BUNDLE, _COMPRESSED, _PACKAGE))
+    return is_text or is_host_object(data) or data.startswith((_BUNDLE, _COMPRESSED, PACKAGE))
 
 
 def images(data: bytes) -> list[Image]:
@@ -42,7 +45,7 @@ def images(data: bytes) -> list[Image]:
     try:
         if data.startswith(ELF):
             return list(_in_host_object(data))
-        if data.startswith((_BUNDLE, _COMPRESSED, _PACKAGE)):
+        if data.startswith((_BUNDLE, _COMPRESSED, PACKAGE)):
             return list(_in_containers(data))
         entries = re.findall(_TEXT_BUNDLE, data)
         return [image for name, text in entries for image in _bundled(name.decode(), text)]
@@ -79,7 +82,7 @@ def _in_containers(data: bytes) -> Iterator[Image]:
         elif data.startswith(_COMPRESSED, start):
             unpacked, size = _unpacked(data, start)
             inside = _in_bundle(unpacked, 0)[0]
-        elif data.startswith(_PACKAGE, start):
+        elif data.startswith(PACKAGE, start):
             inside, size = _in_package(data, start)
         else:
             raise ValueError(f"nothing that clang writes starts at byte {start}")
@@ -150,3 +153,21 @@ def _in_package(data: bytes, start: int) -> tuple[list[Image], int]:
                 Image("" if target == "generic" else target, _part(package, offset, length))
             )
     return found, size
+
+
+def package(bitcode: bytes, triple: str, target_id: str) -> bytes:
+    """Wrap one image, in the version that every clang-linker-wrapper reads."""
+    words = [f"{word}\0".encode() for word in ("triple", triple, "arch", target_id)]
+    table_at = _PACKAGE_HEADER.size + _PACKAGE_ENTRY.size
+    words_at = table_at + 8 * len(words)
+    offsets = (words_at + sum(map(len, words[:count])) for count in range(len(words)))
+    strings = _aligned(struct.pack(f"<{len(words)}Q", *offsets) + b"".join(words))
+    image_at, image = table_at + len(strings), _aligned(bitcode)
+    sizes = image_at + len(image), _PACKAGE_HEADER.size, _PACKAGE_ENTRY.size
+    places = table_at, len(words) // 2, image_at, len(bitcode)
+    entry = _PACKAGE_ENTRY.pack(_BITCODE, _ANY_LANGUAGE, 0, *places)
+    return _PACKAGE_HEADER.pack(PACKAGE, 1, *sizes) + entry + strings + image
+
+
+def _aligned(data: bytes) -> bytes:
+    return data + bytes(-len(data) % _ALIGNMENT)

@@ -213,10 +213,12 @@ def _loader(choice: EngineChoice) -> Callable[[bytes | str], Engine]:
     if choice.kind is EngineKind.TOOLS:
         return tools
     from devlibs.llvm import clang_back_end
-    from devlibs.llvm.llvmlite_engine import Helpers, LlvmliteEngine
+    from devlibs.llvm.llvmlite_engine import ExternalTools, LlvmliteEngine
 
     clang = partial(clang_back_end.generate, lambda: Toolchain().compiler().driver)
-    return partial(LlvmliteEngine, Helpers(tools, clang, choice.kind is not EngineKind.LLVMLITE))
+    return partial(
+        LlvmliteEngine, ExternalTools(tools, clang, choice.kind is not EngineKind.LLVMLITE)
+    )
 
 
 def _text_of(data: bytes) -> str:

@@ -12,24 +12,26 @@ from devlibs.consumers import layout
 from devlibs.errors import SelectionError, ToolError
 from devlibs.llvm import commands
 from devlibs.llvm.toolchain import major_of
-from devlibs.packaging.parts import Tree
-from devlibs.packaging.places import Place
+from devlibs.packaging.parts import InstallTree
+from devlibs.packaging.places import InstallLocation
 from devlibs.store.catalogue import Catalogue
 from devlibs.store.ledger import Ledger, Part
 from devlibs.store.manifest import Manifest
 
 
-class Wish(NamedTuple):
+class ClangDefault(NamedTuple):
     mcpu: str
     wave: str | None = None
     clang: str | None = None  # None: the one of the build's LLVM on PATH
 
 
-def part(wish: Wish, trees: Sequence[Tree], place: Place) -> tuple[Tree, Part]:
+def part(
+    default: ClangDefault, trees: Sequence[InstallTree], place: InstallLocation
+) -> tuple[InstallTree, Part]:
     """Return the files, and the tree whose lists record them."""
-    clang = _clang(wish.clang, trees[-1].typical.llvm)
+    clang = _clang(default.clang, trees[-1].typical.llvm)
     catalogue = Catalogue([trees[0].typical.root])
-    served = catalogue.select(catalogue.request(wish.mcpu, wish.wave, None), major_of(clang))
+    served = catalogue.select(catalogue.request(default.mcpu, default.wave, None), major_of(clang))
     variant = served.manifest.variant
     having = ((t, m, p) for t in trees for m, p in t.variants if m.directory == served.directory)
     if not (found := next(having, None)):
@@ -45,7 +47,7 @@ def part(wish: Wish, trees: Sequence[Tree], place: Place) -> tuple[Tree, Part]:
     return tree, _copied(f"clang-{major_of(clang)}-default", own, folder)
 
 
-def renewed(ledger: Ledger, installed: Sequence[Manifest], tree: Tree) -> Iterator[Part]:
+def renewed(ledger: Ledger, installed: Sequence[Manifest], tree: InstallTree) -> Iterator[Part]:
     """A default that an earlier install made follows its variant, or it would go stale."""
     parts = {manifest.variant: own for manifest, own in tree.variants}
     for name in (name for name in ledger.parts() if name.startswith("clang-")):

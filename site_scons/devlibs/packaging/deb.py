@@ -7,8 +7,9 @@ import posixpath
 import re
 import textwrap
 
+from devlibs.llvm import archive
 from devlibs.packaging import places, tarball
-from devlibs.packaging.bundles import Bundle
+from devlibs.packaging.contents import PackageContents
 from devlibs.store.storage import File
 
 _OVERRIDES = """\
@@ -29,19 +30,19 @@ _COMMON_LICENSES = {
 }
 
 
-def make(bundle: Bundle) -> tuple[str, bytes]:
-    label, name = bundle.label, bundle.name
-    files = bundle.files_under(posixpath.normpath(f"./{label.prefix}/{label.libdir}"))
-    changelog = "changelog.Debian.gz" if "-" in label.version else "changelog.gz"
-    files[f"usr/share/doc/{name}/{changelog}"] = File.of(_changelog(bundle))
-    files[f"usr/share/doc/{name}/copyright"] = File.of(_copyright(bundle))
+def make(contents: PackageContents) -> tuple[str, bytes]:
+    metadata, name = contents.metadata, contents.name
+    files = contents.files_under(posixpath.normpath(f"./{metadata.prefix}/{metadata.libdir}"))
+    changelog = "changelog.Debian.gz" if "-" in metadata.version else "changelog.gz"
+    files[f"usr/share/doc/{name}/{changelog}"] = File.of(_changelog(contents))
+    files[f"usr/share/doc/{name}/copyright"] = File.of(_copyright(contents))
     files[f"usr/share/lintian/overrides/{name}"] = File.of(_OVERRIDES.format(name=name).encode())
     sums, kibibytes = {}, 0
     for sha, file in {file.digest: file for file in files.values()}.items():
         sums[sha] = hashlib.md5(data := file.read(), usedforsecurity=False).hexdigest()
         kibibytes += -(-len(data) // 1024)
     control = {
-        "control": _control(bundle, kibibytes),
+        "control": _control(contents, kibibytes),
         "md5sums": "".join(f"{sums[files[path].digest]}  {path}\n" for path in sorted(files)),
     }
     members = {
@@ -51,15 +52,14 @@ def make(bundle: Bundle) -> tuple[str, bytes]:
         ),
         "data.tar.xz": tarball.packed(files, "./"),
     }
-    archive = b"!<arch>\n"
-    for member, data in members.items():
-        header = f"{member:<16}{places.timestamp():<12}{0:<6}{0:<6}{100644:<8}{len(data):<10}`\n"
-        archive += header.encode() + data + b"\n" * (len(data) % 2)
-    return f"{name}_{label.version}_all.deb", archive
+    encoded = (
+        archive.encoded_member(*each, places.timestamp(), 100644) for each in members.items()
+    )
+    return f"{name}_{metadata.version}_all.deb", b"".join([archive.MAGIC, *encoded])
 
 
-def _control(bundle: Bundle, kibibytes: int) -> str:
-    label, typical = bundle.label, bundle.tree.typical
+def _control(contents: PackageContents, kibibytes: int) -> str:
+    metadata, typical = contents.metadata, contents.tree.typical
 
     def virtual(name: str) -> str:
         """A set's packages may be given any name, so sets need each other by this one."""
@@ -67,43 +67,46 @@ def _control(bundle: Bundle, kibibytes: int) -> str:
 
     needs = (need for library in typical.libraries for need in library.needs if "/" in need)
     sets = ", ".join(sorted({virtual(need.partition("/")[0]) for need in needs}))
-    lines = textwrap.wrap(" ".join(bundle.description), 78, break_on_hyphens=False)
+    lines = textwrap.wrap(" ".join(contents.description), 78, break_on_hyphens=False)
     fields = {
-        "Package": bundle.name,
-        "Version": label.version,
+        "Package": contents.name,
+        "Version": metadata.version,
         "Architecture": "all",
         "Multi-Arch": "foreign",
-        "Maintainer": label.maintainer,
+        "Maintainer": metadata.maintainer,
         "Installed-Size": kibibytes,
-        "Depends": f"{bundle.common_name} (= {label.version})" if bundle.is_family else sets,
-        "Provides": not bundle.is_family and virtual(typical.set),
+        "Depends": f"{contents.common_name} (= {metadata.version})" if contents.is_family else sets,
+        "Provides": not contents.is_family and virtual(typical.set),
         # The whole and its parts hold the same files.
-        "Conflicts": bundle.share and bundle.whole_name,
+        "Conflicts": contents.share and contents.whole_name,
         "Section": "libdevel",
         "Priority": "optional",
-        "Description": "\n ".join([bundle.summary, *lines]),
+        "Description": "\n ".join([contents.summary, *lines]),
     }
     return "".join(f"{name}: {value}\n" for name, value in fields.items() if value)
 
 
-def _changelog(bundle: Bundle) -> bytes:
-    label, date = bundle.label, email.utils.formatdate(places.timestamp()).replace("-0000", "+0000")
+def _changelog(contents: PackageContents) -> bytes:
+    metadata, date = (
+        contents.metadata,
+        email.utils.formatdate(places.timestamp()).replace("-0000", "+0000"),
+    )
     text = (
-        f"{bundle.name} ({label.version}) unstable; urgency=medium\n\n"
-        f"  * Version {label.version} of the set {bundle.tree.typical.set}.\n\n"
-        f" -- {label.maintainer}  {date}\n"
+        f"{contents.name} ({metadata.version}) unstable; urgency=medium\n\n"
+        f"  * Version {metadata.version} of the set {contents.tree.typical.set}.\n\n"
+        f" -- {metadata.maintainer}  {date}\n"
     )
     return gzip.compress(text.encode(), mtime=0)
 
 
-def _copyright(bundle: Bundle) -> bytes:
+def _copyright(contents: PackageContents) -> bytes:
     names: dict[bytes, list[str]] = {}
-    for name, file in bundle.licenses.items():
+    for name, file in contents.licenses.items():
         names.setdefault(file.read(), []).append(name)
     texts = []
     for text, each in names.items():
         if common := [n for title, n in _COMMON_LICENSES.items() if re.search(title, text)]:
             paths = ", ".join(f"/usr/share/common-licenses/{name}" for name in common)
-            text = f"See {paths}, and these files in {bundle.tree.root}/licenses.\n".encode()
+            text = f"See {paths}, and these files in {contents.tree.root}/licenses.\n".encode()
         texts.append(f"{', '.join(each)}:\n\n".encode() + text)
     return b"\n".join(texts) or b"The libraries in this package came with no licence file.\n"

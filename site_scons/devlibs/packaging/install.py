@@ -8,8 +8,8 @@ from devlibs import selection
 from devlibs.consumers import answers
 from devlibs.errors import InputError, SelectionError, counted, some, suggestion
 from devlibs.packaging import clang_default, parts
-from devlibs.packaging.parts import Tree
-from devlibs.packaging.places import Place
+from devlibs.packaging.parts import InstallTree
+from devlibs.packaging.places import InstallLocation
 from devlibs.store import search
 from devlibs.store.catalogue import Catalogue, readable_in
 from devlibs.store.folders import held
@@ -26,7 +26,7 @@ class _Installed(NamedTuple):
     manifests: list[Manifest]
 
     @classmethod
-    def at(cls, place: Place, root: str) -> "_Installed":
+    def at(cls, place: InstallLocation, root: str) -> "_Installed":
         ledger = place.ledger(root)
         for name in ledger.parts():
             ledger.listed(name)  # Refuses a damaged list before anything is removed.
@@ -45,14 +45,18 @@ class _Installed(NamedTuple):
             self.ledger.drop(name)
 
 
-def _installed(place: Place) -> list[_Installed]:
+def _installed(place: InstallLocation) -> list[_Installed]:
     roots = search.installed_in(place.folder / "devlibs")
     return [_Installed.at(place, root.relative_to(place.folder).as_posix()) for root in roots]
 
 
-def install(trees: Sequence[Tree], place: Place, wish: clang_default.Wish | None = None) -> str:
+def install(
+    trees: Sequence[InstallTree],
+    place: InstallLocation,
+    default: clang_default.ClangDefault | None = None,
+) -> str:
     """Return a summary. Nothing is written until every file is known to have room."""
-    owner, for_clang = clang_default.part(wish, trees, place) if wish else (None, None)
+    owner, for_clang = clang_default.part(default, trees, place) if default else (None, None)
     Storage(is_public=True).make_folder(str(place.folder))
     with held(place.folder):
         upgrades = [_Upgrade(tree, place, for_clang if tree is owner else None) for tree in trees]
@@ -62,7 +66,7 @@ def install(trees: Sequence[Tree], place: Place, wish: clang_default.Wish | None
 class _Upgrade:
     """What one tree changes in a place. Making one checks it, and writes nothing."""
 
-    def __init__(self, tree: Tree, place: Place, for_clang: Part | None) -> None:
+    def __init__(self, tree: InstallTree, place: InstallLocation, for_clang: Part | None) -> None:
         self._tree, self._here = tree, _Installed.at(place, tree.root)
         here, new = self._here, tree.typical
         self._others = [
@@ -114,7 +118,7 @@ class _Upgrade:
         return [*_said_of(going), *other.ledger.notes]
 
 
-def _superseded(installed: Sequence[Manifest], tree: Tree) -> list[Manifest]:
+def _superseded(installed: Sequence[Manifest], tree: InstallTree) -> list[Manifest]:
     """The variants of another build that would be chosen over those that this install brings."""
     brought = {manifest.variant for manifest in tree.manifests}
     others = [old for old in installed if old.variant not in brought]
@@ -134,7 +138,10 @@ def _said_of(removed: Sequence[Manifest]) -> list[str]:
 
 
 def uninstall(
-    place: Place, llvm: int | None = None, targets: Sequence[str] = (), sets: Sequence[str] = ()
+    place: InstallLocation,
+    llvm: int | None = None,
+    targets: Sequence[str] = (),
+    sets: Sequence[str] = (),
 ) -> str:
     """Remove what the file lists name: of some sets, and of one LLVM or some processors."""
     nothing = InputError(

@@ -16,7 +16,7 @@ from devlibs.targets import Variant
 LISTS = "file-lists"  # in each root
 
 
-class Tree(NamedTuple):
+class InstallTree(NamedTuple):
     """The variants of a set that one LLVM major built, and what goes with them."""
 
     variants: list[tuple[Manifest, Part]]
@@ -54,7 +54,7 @@ def trees(
     targets: Sequence[str] = (),
     only: Iterable[Variant] = (),
     libraries: Sequence[str] = (),
-) -> list[Tree]:
+) -> list[InstallTree]:
     """Read a build, or just these variants and libraries. `targets` is as for `narrowed`."""
     if not (build / INDEX).is_file():
         raise InputError(
@@ -79,10 +79,10 @@ def settings(present: Sequence[Manifest], root: str) -> Part:
     return Part(SETTINGS, {name: File.of(data) for name, data in files.items()})
 
 
-def _tree(root: str, variants: list[tuple[Manifest, Part]], index: Index) -> Tree:
+def _tree(root: str, variants: list[tuple[Manifest, Part]], index: Index) -> InstallTree:
     names = {name for manifest, _ in variants for name in manifest.library_names}
     headers, licenses = (index.finished_part(part).files for part in (HEADERS, LICENSES))
-    return Tree(
+    return InstallTree(
         variants,
         Part(HEADERS, {f"{root}/{name}": file for name, file in headers.items()}),
         Part(LICENSES, {f"{root}/{n}": f for n, f in licenses.items() if n.split("/")[1] in names}),

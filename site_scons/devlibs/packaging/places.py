@@ -17,7 +17,7 @@ _OUR_PLACES = (
 )
 
 
-class Place(NamedTuple):
+class InstallLocation(NamedTuple):
     prefix: Path
     libdir: str = "lib"  # inside the prefix, or absolute
     destdir: Path | None = None

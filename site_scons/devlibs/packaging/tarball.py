@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from devlibs.packaging import parts, places
-from devlibs.packaging.bundles import Bundle
+from devlibs.packaging.contents import PackageContents
 from devlibs.store import ledger
 from devlibs.store.storage import FILE_MODE, FOLDER_MODE, File
 
@@ -16,15 +16,15 @@ from devlibs.store.storage import FILE_MODE, FOLDER_MODE, File
 _FILTERS = [{"id": lzma.FILTER_LZMA2, "preset": 1, "dict_size": 16 * 2**20}]
 
 
-def make(bundle: Bundle) -> tuple[str, bytes]:
-    label, tree = bundle.label, bundle.tree
+def make(contents: PackageContents) -> tuple[str, bytes]:
+    metadata, tree = contents.metadata, contents.tree
     files: dict[str, File] = {}
-    for part in (part for part in (*bundle.parts, tree.licenses) if part.files):
+    for part in (part for part in (*contents.parts, tree.licenses) if part.files):
         listing = ledger.list_of(f"{tree.root}/{parts.LISTS}", part.name)
         files |= part.files | {listing: File.of(ledger.encode(part.entries))}
-    libdir = posixpath.normpath(f"{label.name}-{label.version}/{label.libdir}")
+    libdir = posixpath.normpath(f"{metadata.name}-{metadata.version}/{metadata.libdir}")
     data = packed({f"{libdir}/{name}": file for name, file in files.items()})
-    return f"{bundle.name}-{label.version}.tar.xz", data
+    return f"{contents.name}-{metadata.version}.tar.xz", data
 
 
 def packed(files: Mapping[str, File], top: str = "") -> bytes:

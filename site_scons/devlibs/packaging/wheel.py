@@ -11,25 +11,25 @@ from packaging.version import InvalidVersion, Version
 
 from devlibs.errors import ConfigError
 from devlibs.packaging import places
-from devlibs.packaging.bundles import Bundle
+from devlibs.packaging.contents import PackageContents
 from devlibs.store.search import DATA_PACKAGE
 from devlibs.store.storage import FILE_MODE, File
 
 _WHEEL = b"Wheel-Version: 1.0\nGenerator: devlibs\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
-def make(bundle: Bundle) -> tuple[str, bytes]:
+def make(contents: PackageContents) -> tuple[str, bytes]:
     try:
-        version = Version(bundle.label.version)
+        version = Version(contents.metadata.version)
     except InvalidVersion:
         raise ConfigError(
-            f"{bundle.label.version} cannot be a wheel's version; use one like 6.4.3.post1"
+            f"{contents.metadata.version} cannot be a wheel's version; use one like 6.4.3.post1"
         ) from None
     # A prefix for each name, since pip lets one wheel overwrite another's files.
-    files = bundle.files_under(f"{DATA_PACKAGE}/{bundle.label.name}/lib")
-    stem = f"{bundle.name.replace('-', '_')}-{version}"
-    described = {f"licenses/{name}": file for name, file in bundle.licenses.items()}
-    described |= {"METADATA": File.of(_metadata(bundle, version)), "WHEEL": File.of(_WHEEL)}
+    files = contents.files_under(f"{DATA_PACKAGE}/{contents.metadata.name}/lib")
+    stem = f"{contents.name.replace('-', '_')}-{version}"
+    described = {f"licenses/{name}": file for name, file in contents.licenses.items()}
+    described |= {"METADATA": File.of(_metadata(contents, version)), "WHEEL": File.of(_WHEEL)}
     files |= {f"{stem}.dist-info/{name}": file for name, file in described.items()}
     rows, record = [], f"{stem}.dist-info/RECORD"
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as wheel:
@@ -48,16 +48,16 @@ def _add(wheel: zipfile.ZipFile, name: str, data: bytes) -> None:
     wheel.writestr(entry, data, zipfile.ZIP_DEFLATED)
 
 
-def _metadata(bundle: Bundle, version: Version) -> bytes:
+def _metadata(contents: PackageContents, version: Version) -> bytes:
     lines = [
         "Metadata-Version: 2.4",
-        f"Name: {bundle.name}",
+        f"Name: {contents.name}",
         f"Version: {version}",
-        f"Summary: {bundle.summary}",
-        f"Maintainer: {bundle.label.maintainer}",
-        *(f"License-File: {name}" for name in bundle.licenses),
-        *([f"Requires-Dist: {bundle.common_name}=={version}"] if bundle.is_family else []),
+        f"Summary: {contents.summary}",
+        f"Maintainer: {contents.metadata.maintainer}",
+        *(f"License-File: {name}" for name in contents.licenses),
+        *([f"Requires-Dist: {contents.common_name}=={version}"] if contents.is_family else []),
         "",
-        *bundle.description,
+        *contents.description,
     ]
     return "".join(f"{line}\n" for line in lines).encode()

@@ -15,12 +15,12 @@ from devlibs.simulate.errors import SimulationError
 from devlibs.simulate.launch import ArrayArgument, Check, Extent, Launch, Local, Report
 from devlibs.simulate.values import Array
 
-Linked = bytes | str | os.PathLike[str]
+ModuleInput = bytes | str | os.PathLike[str]
 Prefix = str | os.PathLike[str] | None
 
 
 def run(
-    linked: Linked,
+    linked: ModuleInput,
     *arguments: object,
     kernel: str | None = None,
     group_size: Extent | None = None,
@@ -47,7 +47,7 @@ def run(
     return report
 
 
-def kernels(linked: Linked, llvm: Prefix = None) -> list[str]:
+def kernels(linked: ModuleInput, llvm: Prefix = None) -> list[str]:
     """The names of the kernels that a module defines."""
     return workers.run(_kernel_names, _read(linked), _toolchain(llvm))
 
@@ -67,7 +67,7 @@ def _waived(allow: Collection[Check]) -> frozenset[Check]:
     return frozenset(allow)
 
 
-def _read(linked: Linked) -> bytes:
+def _read(linked: ModuleInput) -> bytes:
     if isinstance(linked, bytes):
         return linked
     if isinstance(linked, str) and "\n" in linked:

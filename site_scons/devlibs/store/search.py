@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from devlibs.errors import SelectionError
+from devlibs.files import PathLike
 from devlibs.targets import ARCHITECTURES
 
-PathLike = str | os.PathLike[str]
 DATA_PACKAGE = "devlibs_data"  # Data wheels put their prefixes in this folder.
 _LIBDIRS = ("lib/devlibs", "lib64/devlibs", "lib/*-linux-*/devlibs")
 

@@ -19,7 +19,7 @@ from devlibs.tool import nodes
 _INCLUDE = re.compile(rb'(?:include_next|include|embed)[ \t(]*["<]([^">\n\0]+)')
 
 
-class Generated:
+class GeneratedFiles:
     """Those that could be inputs of one target. Make it when every SConscript has been read.
 
     A compile runs among the sources, and sees there what is generated in its variant folders:

@@ -11,7 +11,7 @@ from devlibs.link.request import output_for
 from devlibs.llvm.pipeline import FileFunction, parse_extension
 from devlibs.store import search
 from devlibs.tool import nodes
-from devlibs.tool.generated import Generated
+from devlibs.tool.generated import GeneratedFiles
 from devlibs.tool.libraries import Libraries, folder_of
 
 if TYPE_CHECKING:
@@ -59,8 +59,8 @@ class _Kernel(nodes.Work):
         return f"{nodes.source_path(nodes.entry(env, hook.path))}:{hook.name}"
 
     @cached_property
-    def _generated(self) -> Generated:
-        return Generated(self.env, self.node, self._named)
+    def _generated(self) -> GeneratedFiles:
+        return GeneratedFiles(self.env, self.node, self._named)
 
     @cached_property
     def _stage(self) -> "KernelStage":

@@ -86,7 +86,7 @@ class KernelStage(Stage[LinkedKernel]):
         for path in named:
             plan.watcher.digest(folder, path)  # To compare with, afterwards.
         since = time.time_ns()
-        reports: list[tuple[list[str], list[str] | None, hooks.Reads | None]] = [
+        reports: list[tuple[list[str], list[str] | None, hooks.HookReads | None]] = [
             (named, None, None)
         ]
         shown = virtual_files.arguments(plan.overlay, frozenset(), plan.scratch)

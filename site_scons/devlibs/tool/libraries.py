@@ -22,14 +22,14 @@ from devlibs.build.stage import Stage
 from devlibs.config import document
 from devlibs.config.project import bundled_config
 from devlibs.errors import DevlibsError, counted
+from devlibs.files import PathLike
 from devlibs.llvm.pipeline import FileFunction
 from devlibs.llvm.toolchain import Toolchain
 from devlibs.progress import Progress
 from devlibs.store.index import INDEX
 from devlibs.tool import nodes
 from devlibs.tool.declarations import DeviceLibrary
-from devlibs.tool.generated import Generated
-from devlibs.tool.nodes import PathLike
+from devlibs.tool.generated import GeneratedFiles
 
 
 def device_libraries(
@@ -117,8 +117,8 @@ class Libraries(nodes.Work):
         return found
 
     @cached_property
-    def _generated(self) -> Generated:
-        return Generated(self.env, self.node, self.named)
+    def _generated(self) -> GeneratedFiles:
+        return GeneratedFiles(self.env, self.node, self.named)
 
     @cached_property
     def plan(self) -> Plan:

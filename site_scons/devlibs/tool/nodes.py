@@ -19,7 +19,6 @@ from devlibs.errors import DevlibsError, describe
 from devlibs.files import digest
 from devlibs.llvm import workers
 
-PathLike = str | os.PathLike[str]
 _starting, _started = threading.Lock(), threading.Event()
 
 

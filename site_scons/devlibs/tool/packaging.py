@@ -12,14 +12,13 @@ from SCons.Errors import BuildError, UserError
 from SCons.Script import COMMAND_LINE_TARGETS
 
 from devlibs.build.plan import Plan
+from devlibs.files import PathLike
 from devlibs.packaging import DEFAULTS
 from devlibs.tool import nodes
 from devlibs.tool.libraries import Libraries
-from devlibs.tool.nodes import PathLike
 
 if TYPE_CHECKING:
-    from devlibs.packaging.parts import Tree
-    from devlibs.packaging.places import Place
+    from devlibs.packaging.places import InstallLocation
 
 
 def device_install(
@@ -45,22 +44,22 @@ def device_install(
         for p in (prefix, destdir or (os.environ.get("DESTDIR") and Path(os.environ["DESTDIR"])))
     )
 
-    def place() -> "Place":
-        from devlibs.packaging.places import Place
+    def place() -> "InstallLocation":
+        from devlibs.packaging.places import InstallLocation
 
         if not where:
             raise BuildError(errstr="DeviceInstall was given no prefix")
-        return Place(where, libdir, stage)
+        return InstallLocation(where, libdir, stage)
 
     def install() -> None:
-        from devlibs.packaging.clang_default import Wish
+        from devlibs.packaging.clang_default import ClangDefault
         from devlibs.packaging.install import install
 
-        toolchain, wish = built.plan.toolchain, None
+        toolchain, default = built.plan.toolchain, None
         if clang_default:
             clang = toolchain.clang or (toolchain.tool("clang") if toolchain.prefix else None)
-            wish = Wish(clang_default, wave, clang)
-        print(install(_trees(built.plan), place(), wish))
+            default = ClangDefault(clang_default, wave, clang)
+        print(install(_trees(built.plan), place(), default))
 
     def uninstall() -> None:
         from devlibs.packaging.install import uninstall
@@ -88,19 +87,21 @@ def device_packages(
         raise UserError(f"DevicePackages has no argument {unknown}; it has {', '.join(DEFAULTS)}")
 
     def package() -> None:
-        from devlibs.packaging.bundles import Label
+        from devlibs.packaging.contents import PackageMetadata
         from devlibs.packaging.package import package, unlicensed
 
         trees = _trees(built.plan)
         formats = re.findall(r"[^,\s]+", format) if isinstance(format, str) else format
-        print(*package(trees, folder, Label(**DEFAULTS | label), formats, split), sep="\n")
+        print(
+            *package(trees, folder, PackageMetadata(**DEFAULTS | label), formats, split), sep="\n"
+        )
         if warning := unlicensed(trees):
             print(f"devlibs: note: {warning}", file=sys.stderr)
 
     return _target(env, "package", libraries, package)
 
 
-def _trees(planned: Plan) -> "list[Tree]":
+def _trees(planned: Plan) -> "list[InstallTree]":
     from devlibs.packaging import parts
 
     return parts.trees(planned.out, only=planned.variants)

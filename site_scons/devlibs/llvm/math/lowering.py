@@ -1,4 +1,4 @@
-"""Pointing a module's math at the libraries. docs/linking.md gives the rule."""
+"""Pointing a module's math at the libraries. docs/math-lowering.md gives the rule."""
 
 from collections.abc import Collection, Iterable
 from functools import partial

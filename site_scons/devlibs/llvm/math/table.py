@@ -31,23 +31,9 @@ _SHAPES = {
 SHAPES = {name: shape for shape, names in _SHAPES.items() for name in names.split()}
 
 # The functions whose intrinsic every back end compiles to the exact result.
+_SAME_NAME = "ceil copysign fabs floor fma nearbyint rint round roundeven sqrt trunc"
 EXACT_INTRINSICS = {
-    **{
-        n: n
-        for n in [
-            "ceil",
-            "copysign",
-            "fabs",
-            "floor",
-            "fma",
-            "nearbyint",
-            "rint",
-            "round",
-            "roundeven",
-            "sqrt",
-            "trunc",
-        ]
-    },
+    **{name: name for name in _SAME_NAME.split()},
     "fmax": "maxnum",
     "fmaximum": "maximum",
     "fmaximum_num": "maximumnum",
@@ -74,12 +60,8 @@ class Support(Enum):
     NONE = "none"
 
 
-_C_SUFFIXES = {
-    "": "double",
-    "f": "float",
-    "f16": "half",
-    "l": "double",
-}  # GPUs have no long double.
+# GPUs have no long double.
+_C_SUFFIXES = {"": "double", "f": "float", "f16": "half", "l": "double"}
 
 
 class Operation(NamedTuple):

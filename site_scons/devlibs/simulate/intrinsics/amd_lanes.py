@@ -7,7 +7,7 @@ import numpy as np
 from devlibs.simulate.errors import SimulationError
 from devlibs.simulate.intrinsics import lanes
 from devlibs.simulate.intrinsics.registry import IntrinsicCall, intrinsic
-from devlibs.simulate.machine.code import Role
+from devlibs.simulate.machine.code import WholeWaveRole
 from devlibs.simulate.machine.operations import comparison
 from devlibs.simulate.machine.scope import Scope
 from devlibs.simulate.reading.datatypes import scalar_of
@@ -85,12 +85,12 @@ def _reduce(call: IntrinsicCall, scope: Scope, value: Value, strategy: Value) ->
     return derived(0 - total.data, total) if operator == "sub" else total
 
 
-@intrinsic(r"amdgcn\.set\.inactive", Role.OPENS)
+@intrinsic(r"amdgcn\.set\.inactive", WholeWaveRole.OPENS)
 def _set_inactive(call: IntrinsicCall, scope: Scope, value: Value, inactive: Value) -> Value:
     return choose(scope.outer.active, value, inactive)
 
 
-@intrinsic(r"amdgcn\.(strict\.)?wwm", Role.CLOSES)
+@intrinsic(r"amdgcn\.(strict\.)?wwm", WholeWaveRole.CLOSES)
 def _leave_whole_wave(call: IntrinsicCall, scope: Scope, value: Value) -> Value:
     return value
 

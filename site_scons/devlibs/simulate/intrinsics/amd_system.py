@@ -5,7 +5,7 @@ import numpy as np
 from devlibs.simulate.errors import SimulationError
 from devlibs.simulate.intrinsics.generic import hint
 from devlibs.simulate.intrinsics.registry import IntrinsicCall, intrinsic
-from devlibs.simulate.machine.code import Role
+from devlibs.simulate.machine.code import WholeWaveRole
 from devlibs.simulate.machine.scope import Scope
 from devlibs.simulate.reading import addresses
 from devlibs.simulate.reading.datatypes import I32, I64
@@ -21,7 +21,7 @@ _SEGMENTS = {
 intrinsic(
     r"amdgcn\.(wave\.barrier|sched\.(group\.)?barrier|iglp\.opt"
     r"|s\.(sleep|nop|setprio|waitcnt|wait\.[a-z]+cnt))",
-    Role.EFFECT,
+    WholeWaveRole.EFFECT,
 )(hint)
 
 
@@ -58,12 +58,12 @@ def _is_in_space(call: IntrinsicCall, scope: Scope, pointer: Value) -> Value:
     return derived(region.holds(pointer.data), pointer)
 
 
-@intrinsic(r"amdgcn\.s\.barrier", Role.EFFECT, waits=True)
+@intrinsic(r"amdgcn\.s\.barrier", WholeWaveRole.EFFECT, waits=True)
 def _barrier(call: IntrinsicCall, scope: Scope) -> None:
     scope.barriers.meet(scope)
 
 
-@intrinsic(r"amdgcn\.s\.barrier\.(signal|wait)", Role.EFFECT, waits=True)
+@intrinsic(r"amdgcn\.s\.barrier\.(signal|wait)", WholeWaveRole.EFFECT, waits=True)
 def _half_of_barrier(call: IntrinsicCall, scope: Scope, which: Value) -> None:
     if which.data[0] != np.array(_WORKGROUP_BARRIER).astype(which.data.dtype):
         raise SimulationError("the simulator models only the workgroup's barrier, which is -1")

@@ -13,7 +13,7 @@ from devlibs.simulate.intrinsics.registry import (
     intrinsic,
     register,
 )
-from devlibs.simulate.machine.code import Role
+from devlibs.simulate.machine.code import WholeWaveRole
 from devlibs.simulate.machine.memory import Bytes
 from devlibs.simulate.machine.scope import Scope
 from devlibs.simulate.values import Value, derived
@@ -44,7 +44,7 @@ register(r"(vector\.reduce\.[a-z]+)", IrTemplate(calling("{0}"), by_mode, elemen
 @intrinsic(
     r"lifetime\.(start|end)|assume|experimental\.noalias\.scope\.decl|sideeffect|donothing"
     r"|invariant\.end|prefetch|fake\.use",
-    Role.EFFECT,
+    WholeWaveRole.EFFECT,
 )
 def hint(call: IntrinsicCall, scope: Scope, *arguments: Value) -> None:
     """These inform the optimiser or the hardware's scheduling, and change no result."""
@@ -65,7 +65,7 @@ def _mask_pointer(call: IntrinsicCall, scope: Scope, pointer: Value, mask: Value
     return derived(pointer.data & mask.data, pointer, mask)
 
 
-@intrinsic("(debug|ubsan)?trap", Role.EFFECT)
+@intrinsic("(debug|ubsan)?trap", WholeWaveRole.EFFECT)
 def _trap(call: IntrinsicCall, scope: Scope, *kind: Value) -> None:
     raise LaneError(int(scope.lanes[0]), "traps")
 
@@ -77,7 +77,7 @@ def _by_length(scope: Scope, length: Value) -> Iterator[tuple[Scope, int]]:
             yield scope.over(scope.active & (length.data == size)), int(size)
 
 
-@intrinsic(r"mem(cpy|move)(\.inline)?", Role.EFFECT)
+@intrinsic(r"mem(cpy|move)(\.inline)?", WholeWaveRole.EFFECT)
 def _copy(
     call: IntrinsicCall, scope: Scope, to: Value, source: Value, length: Value, _: Value
 ) -> None:
@@ -86,7 +86,7 @@ def _copy(
         memory.write(lanes, to, memory.read(lanes, source, size))
 
 
-@intrinsic(r"memset(\.inline)?", Role.EFFECT)
+@intrinsic(r"memset(\.inline)?", WholeWaveRole.EFFECT)
 def _fill(
     call: IntrinsicCall, scope: Scope, to: Value, byte: Value, length: Value, _: Value
 ) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from devlibs.simulate.intrinsics import lanes
 from devlibs.simulate.intrinsics.registry import IntrinsicCall, intrinsic
-from devlibs.simulate.machine.code import Role
+from devlibs.simulate.machine.code import WholeWaveRole
 from devlibs.simulate.machine.scope import Scope
 from devlibs.simulate.values import Array, Value, choose, derived
 
@@ -54,7 +54,7 @@ def _active_mask(call: IntrinsicCall, scope: Scope) -> Value:
     return call.returns(lanes.bits_of(scope, scope.active))
 
 
-@intrinsic(r"nvvm\.bar\.warp\.sync", Role.EFFECT)
+@intrinsic(r"nvvm\.bar\.warp\.sync", WholeWaveRole.EFFECT)
 def _synchronise(call: IntrinsicCall, scope: Scope, members: Value) -> None:
     _by_team(scope, members, lambda _: members)
 

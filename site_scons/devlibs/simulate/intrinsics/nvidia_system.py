@@ -6,7 +6,7 @@ from devlibs.simulate.errors import SimulationError
 from devlibs.simulate.intrinsics.generic import hint
 from devlibs.simulate.intrinsics.lanes import lane_bit
 from devlibs.simulate.intrinsics.registry import IntrinsicCall, intrinsic
-from devlibs.simulate.machine.code import Role
+from devlibs.simulate.machine.code import WholeWaveRole
 from devlibs.simulate.machine.scope import Scope
 from devlibs.simulate.reading import addresses
 from devlibs.simulate.reading.datatypes import I32
@@ -14,7 +14,7 @@ from devlibs.simulate.values import Value, derived
 
 _REGISTER = r"nvvm\.read\.ptx\.sreg\."
 
-intrinsic(r"nvvm\.(membar\.(cta|gl|sys)|nanosleep)", Role.EFFECT)(hint)
+intrinsic(r"nvvm\.(membar\.(cta|gl|sys)|nanosleep)", WholeWaveRole.EFFECT)(hint)
 
 
 @intrinsic(_REGISTER + r"(n?tid|n?ctaid)\.([xyz])")
@@ -53,14 +53,16 @@ def _is_in_space(call: IntrinsicCall, scope: Scope, pointer: Value) -> Value:
     return derived(spaces[call.match[1]], pointer)
 
 
-@intrinsic(r"nvvm\.barrier\.cta\.sync(\.aligned)?\.all", Role.EFFECT, waits=True)
+@intrinsic(r"nvvm\.barrier\.cta\.sync(\.aligned)?\.all", WholeWaveRole.EFFECT, waits=True)
 def _barrier(call: IntrinsicCall, scope: Scope, number: Value) -> None:
     if scope.pack(number.data).any():
         raise SimulationError("the simulator models only barrier 0")
     scope.barriers.meet(scope)
 
 
-@intrinsic(r"nvvm\.barrier\.cta\.red\.(popc|and|or)(\.aligned)?\.all", Role.EFFECT, waits=True)
+@intrinsic(
+    r"nvvm\.barrier\.cta\.red\.(popc|and|or)(\.aligned)?\.all", WholeWaveRole.EFFECT, waits=True
+)
 def _counting_barrier(call: IntrinsicCall, scope: Scope, number: Value, predicate: Value) -> Value:
     batch = scope.batch
     scope.use("votes at a barrier with", predicate)

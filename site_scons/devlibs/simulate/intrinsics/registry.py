@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TypeVar
 
-from devlibs.simulate.machine.code import Role
+from devlibs.simulate.machine.code import WholeWaveRole
 from devlibs.simulate.reading.datatypes import Type, scalar_of
 from devlibs.simulate.reading.kernel import Kernel
 from devlibs.simulate.reading.reader import Operand
@@ -56,15 +56,15 @@ class IrTemplate:
 
 
 @dataclass(frozen=True)
-class Modelled:
+class PythonModel:
     """A function of the call, the scope and each argument's leaves."""
 
     function: Callable[..., Value | Sequence[Value] | None]
-    role: Role
+    role: WholeWaveRole
     waits: bool
 
 
-Model = IrTemplate | Modelled
+Model = IrTemplate | PythonModel
 _F = TypeVar("_F", bound=Callable[..., Value | Sequence[Value] | None])
 _models: list[tuple[str, Model]] = []
 
@@ -74,9 +74,11 @@ def register(pattern: str, model: Model) -> None:
     _models.append((pattern, model))
 
 
-def intrinsic(pattern: str, role: Role = Role.PURE, *, waits: bool = False) -> Callable[[_F], _F]:
+def intrinsic(
+    pattern: str, role: WholeWaveRole = WholeWaveRole.PURE, *, waits: bool = False
+) -> Callable[[_F], _F]:
     def registered(function: _F) -> _F:
-        register(pattern, Modelled(function, role, waits))
+        register(pattern, PythonModel(function, role, waits))
         return function
 
     return registered

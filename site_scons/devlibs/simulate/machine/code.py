@@ -9,7 +9,7 @@ from devlibs.simulate.machine.scope import Operation
 from devlibs.simulate.reading.datatypes import Scalar
 
 
-class Role(Enum):
+class WholeWaveRole(Enum):
     """How a step takes part in whole-wave mode."""
 
     PURE = auto()  # It can run in inactive lanes too.
@@ -24,7 +24,7 @@ class Step:
     inputs: list[int]
     outputs: list[int]
     text: str
-    role: Role = Role.PURE
+    role: WholeWaveRole = WholeWaveRole.PURE
     whole_wave: bool = False
 
 

@@ -73,7 +73,7 @@ class Scalar:
 
 
 @dataclass(frozen=True)
-class Repeated:
+class SequenceType:
     """An array or a vector."""
 
     element: Type
@@ -97,7 +97,7 @@ class Repeated:
 
 
 @dataclass(frozen=True)
-class Vector(Repeated):
+class Vector(SequenceType):
     element: Scalar
 
     @property
@@ -148,7 +148,7 @@ class Struct:
         )
 
 
-Type = Scalar | Repeated | Struct
+Type = Scalar | SequenceType | Struct
 Leaves = tuple[tuple[int, Scalar], ...]
 
 VOID = Struct(())

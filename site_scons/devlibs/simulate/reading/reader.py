@@ -15,8 +15,8 @@ from devlibs.simulate.reading.datatypes import (
     FLOATS,
     I64,
     VOID,
-    Repeated,
     Scalar,
+    SequenceType,
     Struct,
     Type,
     Vector,
@@ -138,7 +138,9 @@ class Reader:
             return Struct(fields, packed=token == "<" and self.accept(">"))
         if token in "<[" and self.peek().isdigit():
             count, _, element, _ = int(self.take()), self.take(), self.type(), self.take()
-            return Vector(scalar_of(element), count) if token == "<" else Repeated(element, count)
+            return (
+                Vector(scalar_of(element), count) if token == "<" else SequenceType(element, count)
+            )
         if token[0] == "i" and token[1:].isdigit():
             return self._symbols.integer_type(int(token[1:]))
         raise SimulationError(f"the simulator does not model the type {token}")
@@ -180,7 +182,7 @@ class Reader:
             return string_bytes(self.take())
         if isinstance(type_, Scalar | Vector):
             return encode(type_, self._constant(type_))
-        if isinstance(type_, Repeated):
+        if isinstance(type_, SequenceType):
             return self._array_image(type_.element, type_.count)
         image = bytearray(type_.size)
         for _, offset in zip(self._members(), type_.offsets, strict=False):
@@ -265,12 +267,12 @@ def null_of(pointer: Scalar) -> int:
 def split_offset(indexed: Type, indices: list[Operand]) -> tuple[int, list[tuple[Operand, int]]]:
     """The constant part of a getelementptr's offset, and each other index with its stride."""
     fixed, scaled = 0, []
-    current: Type = Repeated(indexed, 0)
+    current: Type = SequenceType(indexed, 0)
     for index in indices:
         if isinstance(current, Struct):
             fixed += current.offsets[index.number]
             current = current.fields[index.number]
-        elif isinstance(current, Repeated):
+        elif isinstance(current, SequenceType):
             current = current.element
             if index.constant is not None and isinstance(index.type, Scalar):
                 fixed += index.type.signed(index.number) * current.size

@@ -12,9 +12,9 @@ from devlibs.simulate.machine.memory import Memory
 from devlibs.simulate.machine.scheduler import Scheduler
 from devlibs.simulate.reading.datatypes import Scalar, align_up
 from devlibs.simulate.reading.kernel import Kernel
+from devlibs.simulate.runtime.allocations import Allocations
 from devlibs.simulate.runtime.arguments import Arguments
 from devlibs.simulate.runtime.loading import load
-from devlibs.simulate.runtime.storage import Allocations
 from devlibs.simulate.translation.functions import TranslatedKernel
 from devlibs.simulate.values import Array
 

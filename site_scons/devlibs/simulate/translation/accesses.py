@@ -6,7 +6,7 @@ import numpy as np
 
 from devlibs.simulate.errors import SimulationError
 from devlibs.simulate.machine import native
-from devlibs.simulate.machine.code import Role
+from devlibs.simulate.machine.code import WholeWaveRole
 from devlibs.simulate.machine.memory import Bytes
 from devlibs.simulate.machine.scope import Operation, Scope
 from devlibs.simulate.reading.datatypes import (
@@ -77,7 +77,7 @@ def copy_on_entry(builder: Builder, parameter: Operand, size: int) -> None:
             scope.memory.write(scope, own, scope.memory.read(scope, original, size))
         return [own]
 
-    builder.emit(duplicate, (parameter,), parameter.type, Role.EFFECT)
+    builder.emit(duplicate, (parameter,), parameter.type, WholeWaveRole.EFFECT)
 
 
 def _size_in_memory(type_: Type) -> int:
@@ -109,7 +109,7 @@ def _load(builder: Builder, opcode: str, reader: Reader) -> None:
             values.append(Value(scope.unpack(raw.view(leaf.dtype).ravel()), taint))
         return values
 
-    builder.emit(load, (pointer,), type_, Role.EFFECT)
+    builder.emit(load, (pointer,), type_, WholeWaveRole.EFFECT)
 
 
 def _store(builder: Builder, opcode: str, reader: Reader) -> None:
@@ -130,7 +130,7 @@ def _store(builder: Builder, opcode: str, reader: Reader) -> None:
         scope.memory.write(scope, address, Bytes(rows, taints), atomic=atomic)
         return ()
 
-    builder.emit(store, (pointer, stored), role=Role.EFFECT)
+    builder.emit(store, (pointer, stored), role=WholeWaveRole.EFFECT)
 
 
 def _atomic(builder: Builder, opcode: str, reader: Reader) -> None:
@@ -157,7 +157,7 @@ def _atomic(builder: Builder, opcode: str, reader: Reader) -> None:
         packed = [scope.pack(operand.data) for operand in operands]
         return [Value(scope.unpack(data)) for data in loop([hosts, *packed])]
 
-    builder.emit(modify, (pointer, *values), result, Role.EFFECT)
+    builder.emit(modify, (pointer, *values), result, WholeWaveRole.EFFECT)
 
 
 def _fence(builder: Builder, opcode: str, reader: Reader) -> None:

@@ -8,7 +8,15 @@ from devlibs.simulate.intrinsics.inexact import relaxed_quotient
 from devlibs.simulate.machine import native
 from devlibs.simulate.machine.operations import NONE_FLUSHED, comparison, compiled
 from devlibs.simulate.machine.scope import Operation, Scope
-from devlibs.simulate.reading.datatypes import I1, Repeated, Scalar, Struct, Type, Vector, scalar_of
+from devlibs.simulate.reading.datatypes import (
+    I1,
+    Scalar,
+    SequenceType,
+    Struct,
+    Type,
+    Vector,
+    scalar_of,
+)
 from devlibs.simulate.reading.reader import Operand, Reader, null_of
 from devlibs.simulate.translation.builder import Builder, copy
 from devlibs.simulate.values import Value, choose, joint_taint
@@ -187,7 +195,7 @@ def _member(aggregate: Type, reader: Reader) -> tuple[Type, slice]:
         if isinstance(aggregate, Struct):
             start += sum(len(field.leaves) for field in aggregate.fields[:index])
             aggregate = aggregate.fields[index]
-        elif isinstance(aggregate, Repeated):
+        elif isinstance(aggregate, SequenceType):
             aggregate = aggregate.element
             start += index * len(aggregate.leaves)
     return aggregate, slice(start, start + len(aggregate.leaves))

@@ -4,7 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from devlibs.simulate.machine.code import BasicBlock, Branch, Edge, Exit, Function, Role, Step
+from devlibs.simulate.machine.code import (
+    BasicBlock,
+    Branch,
+    Edge,
+    Exit,
+    Function,
+    Step,
+    WholeWaveRole,
+)
 from devlibs.simulate.machine.scope import Operation, Scope
 from devlibs.simulate.reading.datatypes import VOID, Scalar, Type, Vector
 from devlibs.simulate.reading.kernel import Kernel
@@ -66,7 +74,7 @@ class Builder:
         operation: Operation,
         operands: Sequence[Operand],
         result: Type = VOID,
-        role: Role = Role.PURE,
+        role: WholeWaveRole = WholeWaveRole.PURE,
     ) -> None:
         """One step that sees every leaf of the operands."""
         self.add_step(operation, self.all_registers(operands), self.results(result), role)
@@ -76,7 +84,7 @@ class Builder:
         operation: Operation,
         operands: Sequence[Operand],
         result: Type,
-        role: Role = Role.PURE,
+        role: WholeWaveRole = WholeWaveRole.PURE,
     ) -> None:
         """One step for each element of the vectors involved."""
         types = (result, *(operand.type for operand in operands))
@@ -90,7 +98,11 @@ class Builder:
             self.add_step(operation, inputs, self.results(result)[element::count], role)
 
     def add_step(
-        self, operation: Operation, inputs: list[int], outputs: list[int], role: Role = Role.PURE
+        self,
+        operation: Operation,
+        inputs: list[int],
+        outputs: list[int],
+        role: WholeWaveRole = WholeWaveRole.PURE,
     ) -> None:
         self.function.blocks[-1].steps.append(Step(operation, inputs, outputs, self.text, role))
 

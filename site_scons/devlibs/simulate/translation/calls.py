@@ -7,7 +7,7 @@ from devlibs.llvm.ir.syntax import string_bytes, unquote
 from devlibs.simulate import intrinsics
 from devlibs.simulate.errors import SimulationError
 from devlibs.simulate.intrinsics.inexact import relaxed_root
-from devlibs.simulate.intrinsics.registry import IntrinsicCall, IrTemplate, Modelled
+from devlibs.simulate.intrinsics.registry import IntrinsicCall, IrTemplate, PythonModel
 from devlibs.simulate.machine import native
 from devlibs.simulate.machine.code import Invoke
 from devlibs.simulate.machine.operations import compiled
@@ -112,7 +112,7 @@ def _compiled_intrinsic(builder: Builder, call: IntrinsicCall, model: IrTemplate
     emit(operation, arguments, call.result)
 
 
-def _modelled_intrinsic(builder: Builder, call: IntrinsicCall, model: Modelled) -> None:
+def _modelled_intrinsic(builder: Builder, call: IntrinsicCall, model: PythonModel) -> None:
     def operation(scope: Scope, *values: Value) -> Sequence[Value]:
         results = model.function(call, scope, *values)
         return (results,) if isinstance(results, Value) else results or ()

@@ -7,7 +7,7 @@ from functools import partial
 from devlibs.llvm.ir.symbol import Symbol
 from devlibs.llvm.ir.syntax import NAME, STRING
 from devlibs.simulate.errors import LaneError, SimulationError
-from devlibs.simulate.machine.code import Branch, Edge, Function, Return, Role
+from devlibs.simulate.machine.code import Branch, Edge, Function, Return, WholeWaveRole
 from devlibs.simulate.machine.scope import Scope
 from devlibs.simulate.reading.kernel import Kernel
 from devlibs.simulate.reading.reader import Operand, Reader
@@ -99,7 +99,7 @@ class _Translation:
                 self._control(opcode, reader)
         except SimulationError as error:
             # Libraries hold rare paths, such as a failed assertion, that should not stop the rest.
-            builder.add_step(partial(_refuse, str(error)), [], [], Role.EFFECT)
+            builder.add_step(partial(_refuse, str(error)), [], [], WholeWaveRole.EFFECT)
 
     def _control(self, opcode: str, reader: Reader) -> None:
         builder = self._builder
@@ -120,7 +120,7 @@ class _Translation:
             cases = [(reader.operand().number, self._edge(reader)) for _ in reader.items("]")]
             builder.end_block(Branch(first, selector, cases))
         elif opcode == "unreachable":
-            builder.add_step(_unreachable, [], [], Role.EFFECT)
+            builder.add_step(_unreachable, [], [], WholeWaveRole.EFFECT)
         else:
             raise SimulationError(f"the simulator does not model the instruction {opcode}")
 

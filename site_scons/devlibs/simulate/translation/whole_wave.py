@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from devlibs.simulate.machine.code import Function, Role
+from devlibs.simulate.machine.code import Function, WholeWaveRole
 from devlibs.simulate.machine.scope import Operation, Scope
 from devlibs.simulate.values import Value, choose
 
@@ -12,23 +12,25 @@ _CAUSE = "a value that whole-wave code read from an inactive lane, without set.i
 
 def mark_whole_wave_steps(function: Function) -> None:
     steps = [step for block in function.blocks for step in block.steps]
-    needed = [register for step in steps if step.role is Role.CLOSES for register in step.inputs]
+    needed = [
+        register for step in steps if step.role is WholeWaveRole.CLOSES for register in step.inputs
+    ]
     if not needed:
         return
     makers = {output: step for step in steps for output in step.outputs}
     constants = set(function.constants.values())
     while needed:
         step = makers.get(needed.pop())
-        if step is None or step.whole_wave or step.role is Role.EFFECT:
+        if step is None or step.whole_wave or step.role is WholeWaveRole.EFFECT:
             continue
         step.whole_wave = True
-        if step.role is Role.OPENS:
+        if step.role is WholeWaveRole.OPENS:
             continue
         needed += step.inputs
         # Loads, calls, phis and parameters give values only to the active lanes.
         partial_inputs = [
             register not in constants
-            and (register not in makers or makers[register].role is Role.EFFECT)
+            and (register not in makers or makers[register].role is WholeWaveRole.EFFECT)
             for register in step.inputs
         ]
         if any(partial_inputs):

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from devlibs.errors import ConfigError, some
 from devlibs.packaging import parts
-from devlibs.packaging.parts import Tree
+from devlibs.packaging.parts import InstallTree
 from devlibs.store.ledger import Part
 from devlibs.store.manifest import BUNDLED_SET, Manifest
 from devlibs.store.storage import File
 from devlibs.version import __version__
 
 
-class Label(NamedTuple):
+class PackageMetadata(NamedTuple):
     """What the user says about the packages."""
 
     name: str
@@ -23,7 +23,7 @@ class Label(NamedTuple):
     prefix: str
     libdir: str
 
-    def completed(self, manifest: Manifest) -> "Label":
+    def completed(self, manifest: Manifest) -> "PackageMetadata":
         name = "devlibs-data" if manifest.set == BUNDLED_SET else manifest.set.replace("_", "-")
         person = os.environ.get("DEBFULLNAME") or "Unspecified"
         address = os.environ.get("DEBEMAIL") or "unspecified@devlibs.invalid"
@@ -33,7 +33,7 @@ class Label(NamedTuple):
             maintainer=self.maintainer or (address if "<" in address else f"{person} <{address}>"),
         )._checked()
 
-    def _checked(self) -> "Label":
+    def _checked(self) -> "PackageMetadata":
         """These end up in file names and control files, so each has a narrow form."""
         step = r"(?!\.\.?(/|$))[\w.+-]+"
         forms = {
@@ -50,16 +50,16 @@ class Label(NamedTuple):
         return self
 
 
-class Bundle(NamedTuple):
-    label: Label
-    tree: Tree
+class PackageContents(NamedTuple):
+    metadata: PackageMetadata
+    tree: InstallTree
     share: str | None  # "common", a family, or None for the whole
     parts: list[Part]
     manifests: list[Manifest]
 
     @property
     def whole_name(self) -> str:
-        return f"{self.label.name}-llvm{self.tree.typical.llvm}"
+        return f"{self.metadata.name}-llvm{self.tree.typical.llvm}"
 
     @property
     def common_name(self) -> str:
@@ -98,13 +98,15 @@ class Bundle(NamedTuple):
         return {f"{libdir}/{n}": file for part in self.parts for n, file in part.files.items()}
 
 
-def bundles(tree: Tree, label: Label, split: bool) -> Iterator[Bundle]:
-    label = label.completed(tree.typical)
+def contents_of(
+    tree: InstallTree, metadata: PackageMetadata, split: bool
+) -> Iterator[PackageContents]:
+    metadata = metadata.completed(tree.typical)
     common = [tree.headers, tree.licenses, parts.settings(tree.manifests, tree.root)]
-    shares: dict[str | None, Bundle] = {}
+    shares: dict[str | None, PackageContents] = {}
     for manifest, part in [*((None, part) for part in common), *tree.variants]:
         share = (parts.family_of(manifest.variant) if manifest else "common") if split else None
-        bundle = shares.setdefault(share, Bundle(label, tree, share, [], []))
-        bundle.parts.append(part)
-        bundle.manifests.extend([manifest] if manifest else [])
+        contents = shares.setdefault(share, PackageContents(metadata, tree, share, [], []))
+        contents.parts.append(part)
+        contents.manifests.extend([manifest] if manifest else [])
     return iter(shares.values())
