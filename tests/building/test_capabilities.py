@@ -1,5 +1,7 @@
 """What a variant cannot run is left out by the build, whether or not a table says so."""
 
+import pytest
+
 from support import devlibs
 
 HEAD = "define {0} @{1}({2}) {{\n  %r = call {0} @llvm.{3}({4})\n  ret {0} %r\n}}\n"
@@ -13,10 +15,11 @@ FUNCTIONS = {
 CALLER = "define i32 @caller() {\n  %r = call i32 @narrow_ballot(i1 true)\n  ret i32 %r\n}\n"
 
 
-def test_calls_that_the_back_end_refuses_are_left_out(project):
+@pytest.mark.parametrize("engine", [(), ("--no-system-llvm",)])
+def test_calls_that_the_back_end_refuses_are_left_out(project, engine):
     ir = "".join(HEAD.format(f[0], name, *f[1:]) for name, f in FUNCTIONS.items()) + CALLER
     project.matrix("gfx900: [64], gfx90a: [64], gfx942: [64], gfx1100: [32, 64]")
-    project.library({"a.ll": ir}).build()
+    project.library({"a.ll": ir}).build(*engine)
     for target, wave, more in [
         ("gfx900", 64, set()),
         ("gfx90a", 64, {"row_share"}),

@@ -1,13 +1,14 @@
 """Which compiler is used."""
 
 import os
+import re
 import shutil
 
 import pytest
 
 from devlibs.llvm.binding import llvm
 from devlibs.llvm.toolchain import LLVMLITE_MAJOR
-from support import devlibs, digests
+from support import CHECKOUT, SCONS, devlibs, digests, run
 
 SOURCE = {
     "a.c": "#include <stdint.h>\nint32_t f(int32_t x) { return x * __builtin_amdgcn_wavefrontsize(); }"
@@ -41,7 +42,7 @@ def test_with_no_system_tools_ziglang_builds_and_links(project):
 
 @pytest.mark.real_tools
 def test_another_compiler_rebuilds_and_ziglang_gives_the_same_bytes(project):
-    project.library(SOURCE).build()
+    project.library(SOURCE).build("--no-system-llvm")
     system, before = (
         digests(project.dist),
         (project.root / "dist.build/lib/shard-0.pack").read_bytes(),
@@ -49,6 +50,23 @@ def test_another_compiler_rebuilds_and_ziglang_gives_the_same_bytes(project):
     project.build(env=NO_TOOLS)
     assert (project.root / "dist.build/lib/shard-0.pack").read_bytes() != before
     assert digests(project.dist) == system
+
+
+@pytest.mark.real_tools
+def test_the_systems_llvm_builds_unless_told_not_to(project):
+    def identification():
+        return run("llvm-bcanalyzer-22", "--dump", project.folder() / "lib.bc")
+
+    project.library(SOURCE).build()
+    assert "LLVM" + re.search(r"22\.1\.\d+", run("clang-22", "--version"))[0] in identification()
+    project.build("--no-system-llvm")
+    assert "LLVM" + ".".join(map(str, llvm.llvm_version_info)) in identification()
+    project.write("SConstruct", (CHECKOUT / "SConstruct").read_text())
+    by_command = digests(project.dist)
+    run(*SCONS, "system_llvm=no", cwd=project.root)
+    assert digests(project.dist) == by_command
+    run(*SCONS, cwd=project.root)
+    assert digests(project.dist) != by_command
 
 
 @pytest.mark.real_tools

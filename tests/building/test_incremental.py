@@ -35,6 +35,38 @@ def test_edit_a_header_rebuild_and_rebuild_again(built, tmp_path):
     assert "nothing to do" in built.build()
 
 
+@pytest.mark.parametrize("lost", ["libother.a", "lto.cfg", "oclc_isa_version_1100.bc"])
+def test_an_edit_restores_a_lost_file_that_it_would_not_have_made_again(built, tmp_path, lost):
+    built.library({"m.c": "int m(void) { return 4; }"}, name="ocml")
+    built.library({"k.c": "int k(void) { return 5; }"}, name="ockl").build()
+    for path in built.dist.rglob(lost):
+        path.unlink()
+    built.write("libs/lib/include/deep.h", "#define VALUE 100")
+    built.build()
+    assert (built.folder() / lost).is_file()
+    assert digests(built.dist) == clean_build(built, tmp_path)
+
+
+@pytest.mark.parametrize("stage", ["lib/library", "other/library", "other/linked", "output"])
+@pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:-9] + b"x" * 9])
+def test_an_edit_outlives_damage_in_the_build_folder(built, tmp_path, stage, damage):
+    stored = built.root / f"dist.build/{stage}.pack"
+    stored.write_bytes(damage(stored.read_bytes()))
+    for path in built.dist.rglob("libother.a"):
+        path.unlink()
+    built.write("libs/lib/include/deep.h", "#define VALUE 100")
+    built.build()
+    assert digests(built.dist) == clean_build(built, tmp_path)
+
+
+def test_a_new_math_export_reaches_the_files_for_stock_tools(built, tmp_path):
+    assert "-fno-builtin-sinf" not in (built.folder() / "lto.cfg").read_text()
+    built.write("libs/lib/src/b.c", "float sinf(float x) { return x; }")
+    built.build()
+    assert "-fno-builtin-sinf" in (built.folder() / "lto.cfg").read_text()
+    assert digests(built.dist) == clean_build(built, tmp_path)
+
+
 def test_an_edit_that_changes_no_code_rewrites_no_variant(built):
     built.write("libs/lib/src/b.c", "// A comment.\n" + SOURCES["b.c"])
     assert "nothing to do" in built.build()

@@ -7,7 +7,7 @@ import pytest
 
 from devlibs import Multilib
 from devlibs.llvm import archive
-from support import attempt, devlibs, ir_of, refusal, run, variant_folder
+from support import CHECKOUT, attempt, devlibs, ir_of, refusal, run, variant_folder
 
 pytestmark = pytest.mark.real_tools
 
@@ -87,6 +87,17 @@ def test_verify_passes_where_the_most_is_left_out(rocm_dist):
     assert "compiled at -O0 and -O2" in said
     contents = Multilib(rocm_dist).select("gfx1250").manifest.contents()
     assert "needs gws" in contents["ockl"].left_out["__ockl_gws_init"]
+
+
+@pytest.mark.parametrize("name", ["bundled_dist", "rocm_dist"])
+def test_llvmlite_builds_the_same_exports(request, rocm_bitcode, tmp_path, name):
+    source = ("--from-rocm", rocm_bitcode) if name == "rocm_dist" else (CHECKOUT,)
+    out = tmp_path / "dist"
+    devlibs("build", *source, "--target", "gfx900,gfx1100", "--no-system-llvm", "--out", out)
+    usual = Multilib(request.getfixturevalue(name))
+    for built in Multilib(out).variants():
+        ours, theirs = (s.manifest.contents() for s in (built, usual.select(built.cpu, built.wave)))
+        assert {n: c.exports for n, c in ours.items()} == {n: c.exports for n, c in theirs.items()}
 
 
 def test_the_64_variants_hold_few_builds_and_little_space(rocm_dist):

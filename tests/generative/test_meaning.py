@@ -54,10 +54,10 @@ def kernel_calling(functions, replaced):
     return f"{declared}__attribute__((amdgpu_kernel)) void k(unsigned *out) {{\n{calls}}}\n"
 
 
-def differences(mixed, project, scratch):
+def differences(mixed, project, scratch, *arguments):
     for name, text in mixed.files.items():
         project.write(name, text)
-    project.build()
+    project.build(*arguments)
     libraries = Multilib(project.dist)
     for cpu, wave in mixed.targets:
         folder, chosen = scratch / f"{cpu}-{wave}", libraries.select(cpu, wave)
@@ -90,4 +90,5 @@ def differences(mixed, project, scratch):
 
 @pytest.mark.parametrize("seed", range(ROUNDS))
 def test_a_variant_means_what_plain_clang_and_lld_make(project, tmp_path, seed):
-    assert list(differences(MixedProject(seed), project, tmp_path)) == []
+    engine = ["--no-system-llvm"] * (seed % 2)
+    assert list(differences(MixedProject(seed), project, tmp_path, *engine)) == []

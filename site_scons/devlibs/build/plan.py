@@ -123,7 +123,8 @@ def _project(request: Request) -> Project:
 
 def plan(request: Request, progress: Progress) -> Plan:
     toolchain, project = request.toolchain, _project(request)
-    variants = preset(request.preset, toolchain.major) if request.preset else project.variants
+    major = toolchain.major  # This refuses a prefix that holds no LLVM of ours.
+    variants = preset(request.preset, major) if request.preset else project.variants
     is_default = bool(request.preset) or _is_bundled(request)
     if request.targets:
         named = {v for text in request.targets for v in _named(text, project, variants, is_default)}
@@ -131,10 +132,10 @@ def plan(request: Request, progress: Progress) -> Plan:
         selection.refuse_ties(variants)
     known = toolchain.processors()
     if lacking := list(dict.fromkeys(v.cpu for v in variants if v.cpu not in known)):
-        unknown = f"LLVM {toolchain.major} does not know"
+        unknown = f"LLVM {major} does not know"
         if request.targets or not is_default:
             needed = max(project.processors[cpu].first_llvm for cpu in lacking)
-            newer = f"LLVM {needed} or newer" if needed > toolchain.major else "an LLVM that has it"
+            newer = f"LLVM {needed} or newer" if needed > major else "an LLVM that has it"
             raise ToolError(
                 f"{unknown} {some(lacking, 20)}; leave out what it lacks, "
                 f"or pass --llvm with {newer}"

@@ -9,6 +9,7 @@ from devlibs.cli import options
 from devlibs.errors import ConfigError
 
 if TYPE_CHECKING:
+    from devlibs.packaging.parts import InstallTree
     from devlibs.packaging.places import InstallLocation
 
 

@@ -18,6 +18,7 @@ from devlibs.tool import nodes
 from devlibs.tool.libraries import Libraries
 
 if TYPE_CHECKING:
+    from devlibs.packaging.parts import InstallTree
     from devlibs.packaging.places import InstallLocation
 
 
