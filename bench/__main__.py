@@ -14,6 +14,7 @@ from bench import (
     chart,
     commands,
     consumers,
+    features,
     linking,
     packaging,
     reports,
@@ -72,6 +73,7 @@ with tempfile.TemporaryDirectory() as folder:
     section("Reports", reports.rows(work, dist, notes))
     section("Packages", packaging.rows(work, dist))
     print("## The simulator", simulation.table(work, bundled), sep="\n\n", end="\n\n", flush=True)
+    print("## Features", features.table(work, bundled), sep="\n\n", end="\n\n", flush=True)
     notes += scaling.notes(work, dist)
 
 print(*(f"- {note}." for note in notes), sep="\n")

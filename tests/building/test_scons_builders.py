@@ -183,6 +183,13 @@ def test_a_kernel_follows_what_no_scanner_sees_also_through_a_cache(one):
     assert stored(one.root / "k.ll") == 2
 
 
+def test_a_kernel_is_linked_once_though_its_libraries_are_a_moment_old(one):
+    one.write("libs/lib/include/k.h", "#define K 1")
+    one.write("k.c", f"#include <k.h>\n{KERNEL}")
+    one.write("SConstruct", OPENING + BUILT + 'env.DeviceKernel("k.ll", "k.c", built, mcpu="gfx1100", on_stage=lambda name, ir: print("stage", name))')  # fmt: skip
+    assert scons(one).count("stage kernel\n") == 1
+
+
 def test_a_kernels_generated_header_and_source(one):
     one.write("k.in", f'#include "k.h"\n{KERNEL}')
     kernel = 'env.DeviceKernel("k.ll", "k.c", built, mcpu="gfx1100")\n'

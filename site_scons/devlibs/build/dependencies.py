@@ -206,7 +206,7 @@ def of_hooks(read: hooks.HookReads, project: Path, folder: Path) -> Dependencies
 
 
 def _located(overlay: Overlay, folder: str, path: str) -> str:
-    return overlay.locate(path if path[:1] == "/" else folder + path)
+    return overlay.locate(path if path[:1] == "/" else folder + path.removeprefix("./"))
 
 
 def _joined(folder: Path, key: str) -> str:

@@ -82,7 +82,7 @@ def add_llvm(parser: argparse.ArgumentParser) -> None:
         "--llvm",
         metavar="PREFIX",
         type=absolute,
-        help=f"use this LLVM installation ({OLDEST_LLVM} to {NEWEST_LLVM}) in place of llvmlite",
+        help=f"use this LLVM installation ({OLDEST_LLVM} to {NEWEST_LLVM})",
     )
 
 

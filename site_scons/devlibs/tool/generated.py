@@ -61,8 +61,11 @@ class GeneratedFiles:
         """The nodes that make these paths, or a folder that they are in."""
         if not self._by_path:
             return []
-        places = (place for path in paths for place in (Path(path), *Path(path).parents))
-        found = (self._by_path.get(os.path.normpath(place)) for place in dict.fromkeys(places))
+        places: dict[str, None] = {}
+        for place in map(os.fspath, paths):
+            while place not in places:  # The folders above a known one are known too.
+                places[place], place = None, os.path.dirname(place)
+        found = (self._by_path.get(os.path.normpath(place)) for place in places)
         return list(dict.fromkeys(filter(None, found)))
 
     def folders_and_manifests(self, project: Path) -> list[Any]:
@@ -99,7 +102,7 @@ class GeneratedFiles:
 
     def refuse_unordered(self, used: Iterable[Dependencies], folder: Path) -> None:
         """A compile that reads a file which SCons has not made first may have read an old one."""
-        read = (folder / path for each in used for path, _ in each.files)
+        read = (os.path.join(folder, path) for each in used for path, _ in each.files)
         ordered = {*_children(self._target), *(self._target.implicit or ())}
         for node in self.at(read):
             if node not in ordered:

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -50,10 +50,20 @@ class KernelStage(Stage[LinkedKernel]):
         }
         options = {**self._options, "extensions": steps, "on_stage": None}
         # A manifest holds the digests of its variant, and the compiler reports the headers.
-        folders = (f for root in search.roots(self._builds) for f in variant_folders(root))
-        variants = [digest((folder / manifest.NAME).read_bytes()) for folder in folders]
+        variants = [digest((folder / manifest.NAME).read_bytes()) for folder in self._variants()]
         settings = self.plan.declared_inputs, commands.source_date_epoch(), self._functions
         return self._paths, sorted(options.items()), variants, settings, self._tools()
+
+    def _variants(self) -> list[Path]:
+        return [folder for root in search.roots(self._builds) for folder in variant_folders(root)]
+
+    def _just_built(self) -> Iterator[str]:
+        """A file that is first seen a moment after it was written would have the link run twice."""
+        variants = self._variants()
+        yield from (str(folder / manifest.NAME) for folder in variants)
+        for folder in (*search.roots(self._builds), *variants):
+            for above, _, names in os.walk(folder / "include"):
+                yield from (f"{above}/{name}" for name in names)
 
     def _tools(self) -> object:
         toolchain = self.plan.toolchain
@@ -83,7 +93,7 @@ class KernelStage(Stage[LinkedKernel]):
     def _link(self) -> LinkedKernel:
         plan, folder, flags = self.plan, self.folder, self._options["flags"]
         named = [*self._paths, *plan.watcher.files_named_by(flags, folder)]
-        for path in named:
+        for path in (*named, *self._just_built()):
             plan.watcher.digest(folder, path)  # To compare with, afterwards.
         since = time.time_ns()
         reports: list[tuple[list[str], list[str] | None, hooks.HookReads | None]] = [
