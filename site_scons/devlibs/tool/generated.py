@@ -62,7 +62,7 @@ class GeneratedFiles:
         if not self._by_path:
             return []
         places: dict[str, None] = {}
-        for place in map(os.fspath, paths):
+        for place in map(str, paths):
             while place not in places:  # The folders above a known one are known too.
                 places[place], place = None, os.path.dirname(place)
         found = (self._by_path.get(os.path.normpath(place)) for place in places)
