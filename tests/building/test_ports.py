@@ -62,9 +62,13 @@ extern "C" int digits() { return std::max(std::numeric_limits<double>::digits, s
 
 
 @pytest.mark.real_tools
-def test_the_standard_headers(project):
+@pytest.mark.parametrize("tools", [{}, {"PATH": "/nonexistent"}], ids=["clang", "ziglang"])
+def test_the_standard_headers(project, monkeypatch, tools):
+    for name, value in tools.items():
+        monkeypatch.setenv(name, value)
     project.matrix("gfx1100: 32, sm_90: 32").library({"a.c": C, "b.cpp": CPP})
-    assert "'assert.h' file not found" in project.refusal()
+    said = project.refusal()
+    assert "'assert.h' file not found" in said and "set system_headers: true" in said
     project.library({}, "system_headers: true").build()
     for target in ("gfx1100", "sm_90"):
         assert returned(project.ir(target)) == {"pi": 315, "digits": 53}

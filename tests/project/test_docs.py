@@ -44,7 +44,9 @@ def test_the_readme(tmp_path, rocm_bitcode):
     follow("README.md", tmp_path, ROCM=str(rocm_bitcode))
 
 
-@pytest.mark.parametrize("page", ["tutorial", "selection"])
+@pytest.mark.parametrize(
+    "page", [pytest.param("tutorial", marks=pytest.mark.real_tools), "selection"]
+)
 def test_a_page_of_commands(tmp_path, page):
     follow(f"docs/{page}.md", tmp_path)
 

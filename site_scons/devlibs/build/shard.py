@@ -253,13 +253,21 @@ class Shard(Stage[ShardResult]):
         source, level, module, diagnostics, _ = translation
         try:
             if module is None:
-                return f"{source.path} does not compile:\n{diagnostics}"
+                return (
+                    f"{source.path} does not compile:\n{diagnostics}{_advice(source, diagnostics)}"
+                )
             self.plan.progress.say(diagnostics)
             return _naming_the_variant(self._job(source, level), module)
         except (InputError, LLVMError) as error:
             return f"{source.path}: {error}"
         finally:
             self.plan.progress.advance()
+
+
+def _advice(source: Source, diagnostics: str) -> str:
+    if source.system_headers or "' file not found" not in diagnostics:
+        return ""
+    return "\nname its folder under include, or for a standard header set system_headers: true"
 
 
 def _merged(translations: list[Translation]) -> list[Translation]:

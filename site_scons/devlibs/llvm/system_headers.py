@@ -20,15 +20,17 @@ def flags(compiler: Compiler, language: str) -> tuple[str, ...]:
     listing = commands.attempt([*compiler.driver, "-v", "-E", "-x", language, "-"]).stderr
     folders = [folder for report in compile_report.reports(listing) for folder in report.searched]
     folders = list(dict.fromkeys(map(os.path.normpath, filter(os.path.isdir, folders))))
-    # The C++ library's headers come before clang's own, and the C library's after.
-    own = [at for at, folder in enumerate(folders) if Path(folder, "__stddef_null.h").exists()]
-    if not own or not any(Path(folder, "math.h").exists() for folder in folders[own[0] :]):
+    # The C++ library's headers must come before clang's own, and the C library's after. A clang
+    # for musl, such as ziglang's, lists its own last.
+    of_cxx = [folder for folder in folders if "c++" in Path(folder).parts]
+    of_c = [f for f in folders if f not in of_cxx and not Path(f, "__stddef_null.h").exists()]
+    if not any(Path(folder, "math.h").exists() for folder in of_c):
         raise ToolError(
             f"system_headers needs a C library's headers, and {compiler.driver[0]} finds none; "
             "install them (Debian: libc6-dev, and libstdc++-dev for C++)"
         )
     return (
-        *(f"-isystem{folder}" for folder in folders[: own[0]]),
-        *(f"-idirafter{folder}" for folder in (_FOR_A_GPU, *folders[own[0] + 1 :])),
+        *(f"-isystem{folder}" for folder in of_cxx),
+        *(f"-idirafter{folder}" for folder in (_FOR_A_GPU, *of_c)),
         f"-ffile-prefix-map={_FOR_A_GPU}=devlibs",
     )
