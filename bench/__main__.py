@@ -78,4 +78,4 @@ with tempfile.TemporaryDirectory() as folder:
 
 print(*(f"- {note}." for note in notes), sep="\n")
 if arguments.chart:
-    chart.draw([*builds[0], *(row for row in links if "llvmlite" not in row.work)], arguments.chart)
+    chart.draw([row for row in (*builds[0], *links) if "llvmlite" not in row.work], arguments.chart)

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +11,6 @@ from bench import tree
 from bench.harness import CHECKOUT, DEVLIBS, SCONS, Row, command, medians
 
 PEER = "one generic build by CMake and Ninja"
-PEERS_LLVM = "/usr/lib/llvm-22"
 EMPTY = "scons on an empty SConstruct"
 SCONSTRUCT = """from devlibs import tool
 DefaultEnvironment(tools=[])
@@ -40,13 +40,15 @@ def rows(sources: Tree, work: Path, notes: list[str]) -> Iterator[Row]:
     command(*ninja, "clean")
     generic = command(*ninja).seconds
 
-    one = command(DEVLIBS, "build", project, "--target", "gfx942", "--out", work / "one")
-    yield Row("One variant, cold", one.seconds, PEER, generic)
+    one = (DEVLIBS, "build", project, "--target", "gfx942", "--out")
+    yield Row("One variant, cold", command(*one, work / "one").seconds, PEER, generic)
+    alone = command(*one, work / "one-llvmlite", "--no-system-llvm")
+    yield Row("One variant, cold, llvmlite only", alone.seconds, PEER, generic)
     build = (DEVLIBS, "build", project, "--out", work / "dist")
     whole = command(*build)
     yield Row("64 variants, cold", whole.seconds, PEER, generic)
-    installed = (DEVLIBS, "build", project, "--llvm", PEERS_LLVM, "--out", work / "installed")
-    yield Row("64 variants, cold, with --llvm", command(*installed).seconds, PEER, generic)
+    alone = command(DEVLIBS, "build", project, "--no-system-llvm", "--out", work / "llvmlite")
+    yield Row("64 variants, cold, llvmlite only", alone.seconds, PEER, generic)
     notes.append(f"{name}: the largest process has {whole.largest_process_mib:.0f} MiB")
 
     (work / "SConstruct").write_text(SCONSTRUCT.format(config=str(project / "variants.yaml")))
@@ -60,15 +62,20 @@ def rows(sources: Tree, work: Path, notes: list[str]) -> Iterator[Row]:
 
     original, numbers = source.read_bytes(), count()
 
-    def edit_and_build() -> None:
-        source.write_bytes(original + b"\nint added(int x) { return x + %d; }\n" % next(numbers))
+    def edit_and_build(definition: bytes) -> None:
+        source.write_bytes(original + definition % next(numbers))
         command(*build)
 
+    edits = {
+        "One file edited, 64 variants": b"\nint added(int x) { return x + %d; }\n",
+        "One export renamed, 64 variants": b"\nint added%d(int x) { return x; }\n",
+    }
     try:
-        ours, theirs = medians(5, edit_and_build, lambda: command(*ninja))
+        for work_done, definition in edits.items():
+            ours, theirs = medians(9, partial(edit_and_build, definition), lambda: command(*ninja))
+            yield Row(work_done, ours, "Ninja's edit of one build", theirs)
     finally:
         source.write_bytes(original)
-    yield Row("One file edited, 64 variants", ours, "Ninja's edit of one build", theirs)
 
     cached = (DEVLIBS, "build", project, "--cache", work / "cache", "--out")
     command(*cached, work / "filling")

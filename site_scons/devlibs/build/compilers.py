@@ -5,10 +5,12 @@ import re
 import threading
 import time
 from collections.abc import Callable, Collection, Hashable
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from devlibs.build import precompiled, target_macros
+from devlibs.build.default_header import DefaultHeaderStage
 from devlibs.build.plan import Plan
 from devlibs.build.precompiled import PrecompiledCommand
 from devlibs.build.sources import Source
@@ -99,6 +101,19 @@ class Compilers:
     def with_default_header(self, command: PrecompiledCommand) -> PrecompiledCommand:
         return self._precompiled(command, precompiled.default_header)
 
+    def with_kept_header(
+        self, command: PrecompiledCommand, triple: str, may_make: bool
+    ) -> PrecompiledCommand:
+        """As `with_default_header`, for the first command of a library, whose header is kept."""
+        output = self._scratch_file(command, ".pch")
+        make = partial(DefaultHeaderStage, self._plan, command.front_end, triple, output)
+        stage = self._once(("header stage", command), make)
+        if not may_make and not stage.is_current():
+            return command
+        if self._once(("header owner", stage.name), lambda: stage) is not stage:
+            return self.with_default_header(command) if may_make else command
+        return self._once(("kept header", command), stage.command)
+
     def through(self, command: PrecompiledCommand, folder: str, include: str) -> PrecompiledCommand:
         """For the sources in a folder that open with this include, if that changes nothing."""
 
@@ -118,7 +133,7 @@ class Compilers:
             since, output = command.since or time.time_ns(), self._scratch_file(key, ".pch")
             if not (made := workers.run(work, command.front_end, *arguments, output)):
                 return command
-            own = (path for path in made[1] if not path.startswith(str(self._plan.scratch)))
+            own = (path for path in made[1].read if not path.startswith(str(self._plan.scratch)))
             return PrecompiledCommand(made[0], (*command.read, *own), since)
 
         return self._once(key := (work.__name__, command, arguments), make)

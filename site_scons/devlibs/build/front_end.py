@@ -223,11 +223,16 @@ class Translator:
         else:
             command = PrecompiledCommand(self._seeing(self._view(mode)))
         generic = self._generic
-        if not mode.precompiles or len(sources) < WORTH_PRECOMPILING:
+        if not mode.precompiles:
             return {command: sources}
+        is_worth_it = len(sources) >= WORTH_PRECOMPILING
         if generic.language == "cl" and not generic.values_of("-imacros"):
-            command = self._compilers.with_default_header(command)
-        if mode.defined is None or not precompiled.can_serve(generic):
+            # An edit starts in the mode that sees no macro of a target, and mostly ends there.
+            if mode.defined == frozenset() and not command.front_end.values_of("-ivfsoverlay"):
+                command = self._compilers.with_kept_header(command, self._triple, is_worth_it)
+            elif is_worth_it:
+                command = self._compilers.with_default_header(command)
+        if not is_worth_it or mode.defined is None or not precompiled.can_serve(generic):
             return {command: sources}
         batches: dict[PrecompiledCommand, list[Source]] = {}
         openings = [self._opening(source) for source in sources]

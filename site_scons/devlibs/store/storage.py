@@ -67,15 +67,18 @@ class Storage:
 
     @contextlib.contextmanager
     def reading_ahead(self, paths: Iterable[str]) -> Iterator[None]:
-        """Digest these files on another core, while the block runs."""
+        """Digest these files on another core while the block runs, and then on this one too."""
+
+        pending = iter(list(paths))
 
         def read() -> None:
-            for path in paths:
+            for path in pending:
                 with contextlib.suppress(OSError):  # Whoever asks for the digest meets it again.
                     self.digest_of(path)
 
         (thread := threading.Thread(target=read, daemon=True)).start()
         yield
+        read()
         thread.join()
 
     def offer(self, path: str, sha: str) -> None:
