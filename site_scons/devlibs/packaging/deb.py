@@ -87,10 +87,8 @@ def _control(contents: PackageContents, kibibytes: int) -> str:
 
 
 def _changelog(contents: PackageContents) -> bytes:
-    metadata, date = (
-        contents.metadata,
-        email.utils.formatdate(places.timestamp()).replace("-0000", "+0000"),
-    )
+    metadata = contents.metadata
+    date = email.utils.formatdate(places.timestamp()).replace("-0000", "+0000")
     text = (
         f"{contents.name} ({metadata.version}) unstable; urgency=medium\n\n"
         f"  * Version {metadata.version} of the set {contents.tree.typical.set}.\n\n"
