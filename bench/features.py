@@ -7,6 +7,7 @@ from itertools import cycle
 from pathlib import Path
 
 from bench.harness import DEVLIBS, SCONS, command, medians
+from bench.linking import unoptimised
 from tabulate import tabulate
 
 from devlibs import Multilib
@@ -28,10 +29,8 @@ def _through_scons(folder: Path, script: str) -> Times:
 
 
 def _linking(folder: Path, source: str, dists: list[Path]) -> Times:
-    """The kernel is bitcode, so that clang is not what is timed."""
     (folder / "k.c").write_text(source)
-    clang = ("clang-22", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx1100", "-O2", "-nogpulib", "-w")
-    command(*clang, "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", "k.c", cwd=folder)
+    unoptimised(folder / "k.c")
     named = [word for dist in dists for word in ("--dist", dist)]
     once = partial(command, DEVLIBS, "link", *named, "k.bc", "-o", "k.o", cwd=folder)
     (warm := partial(Multilib(dists).link, folder / "k.bc", emit="object"))()

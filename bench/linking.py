@@ -24,7 +24,6 @@ MANY = 200
 
 
 def kernel(work: Path, name: str, calls: list[tuple[str, str]]) -> Path:
-    """Bitcode as a front end leaves it, so that neither side is timed parsing C."""
     declared = "".join(f"{kind} {function}({kind});\n" for function, kind in calls)
     body = "".join(
         f"  p[i + {n}] = {function}(p[i + {n}]);\n" for n, (function, _) in enumerate(calls)
@@ -33,8 +32,13 @@ def kernel(work: Path, name: str, calls: list[tuple[str, str]]) -> Path:
         f"{declared}__attribute__((amdgpu_kernel)) void {name}(float *p) {{\n"
         f"  int i = __builtin_amdgcn_workitem_id_x();\n{body}}}\n"
     )
-    unoptimised = ("-nogpulib", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c")
-    command(*CLANG, *unoptimised, source, "-o", bitcode := source.with_suffix(".bc"))
+    return unoptimised(source)
+
+
+def unoptimised(source: Path) -> Path:
+    """Bitcode as a front end leaves it, so that neither side is timed parsing C."""
+    flags = ("-nogpulib", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c")
+    command(*CLANG, *flags, source, "-o", bitcode := source.with_suffix(".bc"))
     return bitcode
 
 

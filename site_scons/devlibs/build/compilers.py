@@ -133,7 +133,7 @@ class Compilers:
             since, output = command.since or time.time_ns(), self._scratch_file(key, ".pch")
             if not (made := workers.run(work, command.front_end, *arguments, output)):
                 return command
-            own = (path for path in made[1].read if not path.startswith(str(self._plan.scratch)))
+            own = self._plan.outside_scratch(made[1].read)
             return PrecompiledCommand(made[0], (*command.read, *own), since)
 
         return self._once(key := (work.__name__, command, arguments), make)

@@ -51,7 +51,7 @@ class DefaultHeaderStage(Stage[StoredHeader]):
         if not (made := workers.run(precompiled.default_header, self._front_end, self._output)):
             return StoredHeader()
         using, report = made
-        own = (path for path in report.read if not path.startswith(str(self.plan.scratch)))
+        own = self.plan.outside_scratch(report.read)
         header = StoredHeader(
             self._output.read_bytes(), using.arguments, (*own,), (*report.searched,)
         )

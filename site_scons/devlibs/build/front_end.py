@@ -186,7 +186,7 @@ class Translator:
         def compile_(view: PreprocessorView, batch: list[Source]) -> list[object]:
             results = workers.run(self._seeing(view).compile, [each.argument for each in batch])
             # Reading other files counts as a difference, so no further file has to be followed.
-            return [(each.bitcode, self._own_files(each.read)) for each in results]
+            return [(each.bitcode, self._plan.outside_scratch(each.read)) for each in results]
 
         translations = [made for _, made in self._translated]
         testing = {
@@ -250,10 +250,7 @@ class Translator:
         read = compiled.read
         if not read and self._overrides:  # The missing file may be a generic header's wish.
             read = workers.run(front_end.run, ["-Eonly", "-MG", source.argument])[1][0].read
-        return [source.path, *virtual_files.on_disk(self._own_files(read))]
-
-    def _own_files(self, read: list[str]) -> list[str]:
-        return [path for path in read if not path.startswith(str(self._plan.scratch))]
+        return [source.path, *virtual_files.on_disk(self._plan.outside_scratch(read))]
 
     def _embed_folders(self) -> list[str]:
         words = self._generic.arguments

@@ -1,7 +1,7 @@
 """What one run is to build: the project, its matrix as narrowed, the toolchain and the folders."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -85,6 +85,10 @@ class Plan:
     def scratch(self) -> Path:
         """A folder for temporary files. The first use waits for any other build here to end."""
         return build_folder.claim(self.out, self.build_dir, self.progress)
+
+    def outside_scratch(self, paths: Iterable[str]) -> list[str]:
+        """Of the files that a compiler read, those that the build did not write for it."""
+        return [path for path in paths if not path.startswith(str(self.scratch))]
 
 
 @cache
